@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
+SOURCES := pyproject.toml requirements.lock
+
+.PHONY: run test setup lint bench kafka lock
+
+run: .venv/.serving
+	$(BIN)/assay serve $(ARGS)
+
+test: setup
+	$(BIN)/pytest $(ARGS)
+
+setup: .venv/.everything
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/python -m benchmarks $(ARGS)
+
+kafka:
+	$(PYTHON) deploy/kafka/local_broker.py $(ARGS)
+
+lock: $(UV)
+	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --universal \
+		--python-version 3.11 --generate-hashes --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.lock $(ARGS)
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Assay needs Python 3.11 or later. Name one: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check "uv==0.14.*"
+
+.venv/.serving: $(SOURCES) | $(UV)
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.everything: $(SOURCES) | $(UV)
+	$(INSTALL) --editable ".[train]" --group dev
+	@touch $@ .venv/.serving

@@ -1,0 +1,34 @@
+"""The entry point, and the table of commands."""
+
+import sys
+
+import typer
+
+from assay import AssayError
+from assay_cli import evaluate, export, score, serve, stream, train
+from assay_cli.options import ManyValuesCommand
+from assay_cli.terminal import report, start_logging
+
+app = typer.Typer(
+    help="Scores posts and articles for signs of misinformation. Triage, never a ruling on truth.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Its tracebacks would show local variables, and so users' text.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(score.score)
+app.command()(serve.serve)
+app.command()(stream.stream)
+app.command(cls=ManyValuesCommand)(train.train)
+app.command()(export.export)
+app.command()(evaluate.evaluate)
+
+
+def main() -> None:
+    start_logging()
+    try:
+        app()
+    except (AssayError, OSError) as error:
+        report(f"error: {error}")
+        sys.exit(1)

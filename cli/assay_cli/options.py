@@ -1,0 +1,69 @@
+"""Options that several commands share."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import typer
+from typer.core import TyperCommand
+
+from assay import AssayError, Scorer
+from assay.runtime import Device
+
+log = logging.getLogger(__name__)
+
+ModelOption: TypeAlias = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="ASSAY_MODEL",
+        metavar="DIR",
+        help="A bundle's folder.",
+        show_default="the bundle that ships with Assay",
+    ),
+]
+DeviceOption: TypeAlias = Annotated[
+    Device, typer.Option(envvar="ASSAY_DEVICE", help="Where the encoder runs.")
+]
+OutOption: TypeAlias = Annotated[
+    Path, typer.Option(metavar="DIR", help="The folder to write the bundle to.")
+]
+
+
+def load_scorer(model: Path | None, device: Device) -> Scorer:
+    scorer = Scorer.load(model, device)
+    log.info("Model %s on %s.", scorer.model, scorer.placement)
+    return scorer
+
+
+def run_folder(bundle: Path) -> Path:
+    """Beside the bundle, since it holds pickles and training text, and a bundle must not."""
+    return bundle.resolve().parent / f"{bundle.resolve().name}.run"
+
+
+@contextmanager
+def needs_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise AssayError(
+            f"this command needs {error.name}, which comes with the train extra. "
+            "In Assay's folder, run `make setup` or `pip install \".[train]\"`"
+        ) from error
+
+
+class ManyValuesCommand(TyperCommand):
+    """Reads `--data a b` as `--data a --data b`, so that a shell pattern can follow an option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        repeatable = {name for param in self.params if param.multiple for name in param.opts}
+        spread: list[str] = []
+        option = None
+        for arg in args:
+            if arg.startswith("-"):
+                option = arg.partition("=")[0]
+            elif option in repeatable and spread[-1] != option:
+                spread.append(option)
+            spread.append(arg)
+        return super().parse_args(ctx, spread)

@@ -1,0 +1,58 @@
+"""`assay score`"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assay import Item
+from assay.batches import batches
+from assay.formats.files import STANDARD_INPUT, Rejected, read_items
+from assay_cli.options import DeviceOption, ModelOption, load_scorer
+from assay_cli.terminal import report
+from assay_cli.verdict_output import WRITERS, OutputFormat
+
+
+def score(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE... | -]",
+            help="JSON or JSON Lines of items or tweets, saved pages, or text files. Gzip is fine.",
+        ),
+    ] = None,
+    text: Annotated[list[str] | None, typer.Option(help="A text to score. Can be repeated.")] = None,
+    model: ModelOption = None,
+    device: DeviceOption = "auto",
+    output_format: Annotated[
+        OutputFormat | None, typer.Option("--format", show_default="table on a terminal, or jsonl")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say what moved each score.")] = False,
+) -> None:
+    """Score posts and articles. The exit status is 1 if any could not be read."""
+    if not files and not text and sys.stdin.isatty():
+        raise typer.BadParameter('give a file, or --text "..."')
+    paths = files or ([] if text else [STANDARD_INPUT])
+    scorer = load_scorer(model, device)
+    chosen = output_format or ("table" if sys.stdout.isatty() else "jsonl")
+    write = WRITERS[chosen](sys.stdout, list(scorer.ensemble.experts))
+    rejected = 0
+
+    def readable(paths: Sequence[Path]) -> Iterator[Item]:
+        nonlocal rejected
+        yield from (Item(text=one) for one in text or ())
+        for path in paths:
+            for entry in read_items(path):
+                if isinstance(entry, Rejected):
+                    report(str(entry))
+                    rejected += 1
+                else:
+                    yield entry
+
+    for batch in batches(readable(paths), attrgetter("size")):
+        write(batch, scorer.score(batch, explain=explain))
+        sys.stdout.flush()
+    raise typer.Exit(1 if rejected else 0)

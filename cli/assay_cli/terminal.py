@@ -1,0 +1,62 @@
+"""What goes to standard error: notes, errors and progress."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from assay_training.progress import Progress
+
+_PACKAGES = ("assay_cli", "assay_export", "assay_server", "assay_stream", "assay_training")
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECONDS_BETWEEN_LINES = 20
+
+
+def printable(text: str) -> str:
+    """Users' text must not move the cursor, recolour the terminal or reverse what follows."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def report(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+class _Handler(logging.Handler):
+    """Looks up standard error each time, so that a progress bar can move lines above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        report(self.format(record))
+
+
+def start_logging() -> None:
+    for package in _PACKAGES:
+        logger = logging.getLogger(package)
+        logger.setLevel(logging.INFO)
+        logger.handlers = [_Handler()]
+        logger.propagate = False
+
+
+@contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A bar on a terminal. In a log, a line for each task, and more now and then for a long one."""
+    from rich import console, progress
+
+    bars = progress.Progress(console=console.Console(stderr=True), transient=True)
+    bar = bars.add_task("Reading", total=None)
+    current, shown_at = "", 0.0
+
+    def update(task: str, done: int, total: int) -> None:
+        nonlocal current, shown_at
+        if task != current:
+            bars.reset(bar)
+        bars.update(bar, description=task, completed=done, total=total)
+        is_due = task != current or time.monotonic() - shown_at > _SECONDS_BETWEEN_LINES
+        if is_due and not bars.console.is_terminal:
+            report(f"{task}: {done / total:.0%}")
+            shown_at = time.monotonic()
+        current = task
+
+    with bars:
+        yield update

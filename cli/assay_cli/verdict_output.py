@@ -1,0 +1,82 @@
+"""Verdicts as a table, JSON Lines or CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, TextIO, TypeAlias
+
+import msgspec
+
+from assay import Item, Verdict
+from assay_cli.terminal import printable
+
+OutputFormat: TypeAlias = Literal["table", "jsonl", "csv"]
+Writer: TypeAlias = Callable[[Sequence[Item], Sequence[Verdict]], None]
+
+_EXCERPT_CHARS = 60
+# What a spreadsheet would run as a formula.
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def _jsonl(out: TextIO, experts: Sequence[str]) -> Writer:
+    encoder = msgspec.json.Encoder()
+
+    def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
+        out.buffer.write(encoder.encode_lines(verdicts))
+
+    return write
+
+
+def _csv(out: TextIO, experts: Sequence[str]) -> Writer:
+    if isinstance(out, io.TextIOWrapper):
+        out.reconfigure(encoding="utf-8", newline="")
+    table = csv.writer(out)
+    table.writerow(["id", "label", "score", "model", *experts, "reasons"])
+
+    def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
+        for item, verdict in zip(items, verdicts, strict=True):
+            item_id = verdict.id or ""
+            table.writerow(
+                [
+                    f"'{item_id}" if _FORMULA.match(item_id) else item_id,
+                    *(verdict.label, verdict.score, verdict.model, *verdict.experts.values()),
+                    " ".join(_reasons(item, verdict)),
+                ]
+            )
+
+    return write
+
+
+def _table(out: TextIO, experts: Sequence[str]) -> Writer:
+    if isinstance(out, io.TextIOWrapper):
+        out.reconfigure(errors="replace")
+    row = "{:9}  {:5}  {:19}  {}\n".format
+    out.write(row("label", "score", "id", "text"))
+
+    def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
+        for item, verdict in zip(items, verdicts, strict=True):
+            score = "-" if verdict.score is None else f"{verdict.score:.2f}"
+            out.write(row(verdict.label, score, _excerpt(verdict.id or "-"), _excerpt(item.wording)))
+            out.writelines(f"    {reason}\n" for reason in _reasons(item, verdict))
+
+    return write
+
+
+def _reasons(item: Item, verdict: Verdict) -> list[str]:
+    return [
+        " ".join([reason.message, *(f'"{_excerpt(item.text[a:b])}"' for a, b in reason.spans)])
+        for reason in verdict.reasons
+    ]
+
+
+def _excerpt(text: str) -> str:
+    line = printable(" ".join(text[: 4 * _EXCERPT_CHARS].split()))
+    return line if len(line) <= _EXCERPT_CHARS else f"{line[: _EXCERPT_CHARS - 3]}..."
+
+
+WRITERS: dict[OutputFormat, Callable[[TextIO, Sequence[str]], Writer]] = {
+    "table": _table,
+    "jsonl": _jsonl,
+    "csv": _csv,
+}

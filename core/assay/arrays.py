@@ -1,0 +1,23 @@
+"""Array types, and the conversions between logits and probabilities."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Tensors: TypeAlias = dict[str, NDArray[Any]]
+
+# Graphs give float32 probabilities. Nearer to 0 or 1 than this, their logit is rounding noise.
+_EDGE = 1e-4
+
+
+def sigmoid(logits: ArrayLike) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * np.asarray(logits, dtype=np.float64))
+
+
+def logit(probabilities: ArrayLike) -> Floats:
+    clipped = np.clip(np.asarray(probabilities, dtype=np.float64), _EDGE, 1 - _EDGE)
+    return np.asarray(np.log(clipped / (1 - clipped)))

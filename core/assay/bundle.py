@@ -1,0 +1,118 @@
+"""A bundle: a folder with a manifest, and a subfolder of graphs and files for each expert."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+from msgspec import Meta, Struct
+
+from assay.combiners import Combiner
+from assay.errors import BundleError
+from assay.features import Features
+from assay.item import Kind
+
+FORMAT_VERSION = 1
+DEFAULT_BUNDLE = Path(__file__).parent / "default_bundle"
+MANIFEST_FILE = "manifest.json"
+CARD_FILE = "MODEL_CARD.md"
+FLOAT_GRAPH = "float.onnx"
+INT8_GRAPH = "int8.onnx"
+
+# Names become folders, JSON keys and column headers.
+Name: TypeAlias = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z", max_length=64)]
+# A logit, or a probability for each of the classes real and fake.
+Output: TypeAlias = Literal["logit", "probabilities"]
+
+
+class ExpertSpec(Struct, frozen=True, kw_only=True):
+    """The expert's calibrated logit is `scale * raw logit + offset`."""
+
+    features: Features
+    output: Output
+    deferred: bool = False
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+class Thresholds(Struct, frozen=True):
+    """The scores at which each label starts."""
+
+    uncertain: float
+    flagged: float
+
+
+class Policy(Struct, frozen=True):
+    """How one kind of item is judged."""
+
+    combiner: Combiner
+    thresholds: Thresholds
+
+
+class DataFile(Struct, frozen=True):
+    """A file that training read, with how many of its rows were used."""
+
+    name: str
+    sha256: str
+    train_rows: int
+    validation_rows: int
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    name: Name
+    experts: dict[Name, ExpertSpec]
+    policies: Annotated[dict[Kind, Policy], Meta(min_length=1)]
+    files: dict[str, str] = {}
+    training_data: tuple[DataFile, ...] = ()
+    metrics: dict[str, dict[str, float | None]] = {}
+
+    @property
+    def model(self) -> str:
+        """The name, with a digest of all that decides a verdict."""
+        decisive = msgspec.json.encode((self.experts, self.policies, self.files), order="sorted")
+        return f"{self.name}-{hashlib.sha256(decisive).hexdigest()[:8]}"
+
+    def policy(self, kind: Kind) -> Policy:
+        """A bundle trained on one kind of item judges the other kind the same way."""
+        return self.policies.get(kind) or next(iter(self.policies.values()))
+
+
+class _Versioned(Struct):
+    format_version: int
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST_FILE).is_file():
+        raise BundleError(
+            f"{folder} is not a bundle: it has no {MANIFEST_FILE}. "
+            "Name the folder that `assay train --out` wrote"
+        )
+    raw = (folder / MANIFEST_FILE).read_bytes()
+    try:
+        version = msgspec.json.decode(raw, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise BundleError(
+                f"{folder} has bundle format {version}, and this version of Assay reads up to "
+                f"{FORMAT_VERSION}. Upgrade Assay"
+            )
+        return msgspec.json.decode(raw, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise _damaged(folder, f"{MANIFEST_FILE}: {error}") from error
+
+
+def verify_files(folder: Path, manifest: Manifest) -> None:
+    for name, expected in manifest.files.items():
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+        if file_hash(folder / name) != expected:
+            raise _damaged(folder, f"{name} does not match its hash")
+
+
+def _damaged(folder: Path, cause: str) -> BundleError:
+    return BundleError(f"the bundle {folder} is damaged ({cause}). Copy or export it again")

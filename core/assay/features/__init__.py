@@ -1,0 +1,13 @@
+"""Items to tensors. The same code serves training and scoring.
+
+A new kind of feature is a subclass of `FeatureSet`, and a member of the union below.
+"""
+
+from typing import TypeAlias
+
+from assay.features.ngrams import Ngrams
+from assay.features.profile import Profile
+from assay.features.social import Social
+from assay.features.tokens import Tokens
+
+Features: TypeAlias = Ngrams | Tokens | Social | Profile

@@ -1,0 +1,1 @@
+"""Bytes and files, in the forms that users have them, to items."""

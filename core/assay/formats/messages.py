@@ -1,0 +1,30 @@
+"""Recognises the format of one JSON message.
+
+A new format is a module that reads it, and a line in `_FORMATS`.
+"""
+
+from collections.abc import Callable, Set
+from typing import TypeAlias
+
+from msgspec import Raw
+
+from assay.formats import twitter_v1
+from assay.formats.decoding import decode
+from assay.item import Item
+
+Message: TypeAlias = bytes | str | Raw
+
+# Tried in order, on the message's top-level keys. What matches none is an Item.
+_FORMATS: tuple[tuple[Callable[[Set[str]], bool], Callable[[Message], Item | None]], ...] = (
+    (twitter_v1.is_tweet, twitter_v1.read_tweet),
+    (twitter_v1.is_notice, lambda _: None),
+)
+
+
+def read_message(raw: Message) -> Item | None:
+    """The item in a message, or None for a platform's notice, which has nothing to score."""
+    keys = decode(raw, dict[str, Raw]).keys()
+    for recognises, read in _FORMATS:
+        if recognises(keys):
+            return read(raw)
+    return decode(raw, Item)

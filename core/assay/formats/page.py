@@ -1,0 +1,16 @@
+"""The article in a saved web page."""
+
+from assay.errors import InputError
+from assay.item import Item
+
+
+def read_page(page: bytes, item_id: str | None = None) -> Item:
+    # Imported here: it takes longer to load than the rest of Assay, and most runs see no page.
+    import trafilatura  # noqa: PLC0415
+
+    tree = trafilatura.load_html(page)
+    text = None if tree is None else trafilatura.extract(tree, include_comments=False, fast=True)
+    if tree is None or not text:
+        raise InputError("found no text in this page. Save it once it has loaded, or copy its text")
+    metadata = trafilatura.extract_metadata(tree, extensive=False)
+    return Item(id=item_id, kind="article", text=text, title=metadata.title, url=metadata.url)

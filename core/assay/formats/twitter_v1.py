@@ -1,0 +1,117 @@
+"""Tweets of the Twitter v1.1 API, in compatibility, streaming and extended mode."""
+
+import html
+import re
+from collections.abc import Set
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+
+from msgspec import UNSET, Raw, Struct, UnsetType
+
+from assay.errors import InputError
+from assay.formats.decoding import decode
+from assay.item import Author, Count, Item
+
+_TWEET_KEYS = {"id_str", "full_text", "extended_tweet", "retweeted_status", "retweet_count"}
+_NOTICES = {
+    "delete",
+    "disconnect",
+    "limit",
+    "scrub_geo",
+    "status_withheld",
+    "user_withheld",
+    "warning",
+}
+_TAG = re.compile(r"<[^<>]*>")
+
+
+class _User(Struct):
+    id: int | str | None = None
+    id_str: str | None = None
+    screen_name: str | None = None
+    followers_count: Count | None = None
+    friends_count: Count | None = None
+    statuses_count: Count | None = None
+    favourites_count: Count | None = None
+    listed_count: Count | None = None
+    verified: bool | None = None
+    created_at: str | None = None
+    location: str | None = None
+    time_zone: str | None = None
+    lang: str | None = None
+    # The API sends null for an empty description, and leaves the key out of a trimmed user.
+    description: str | UnsetType | None = UNSET
+
+
+class _Extended(Struct):
+    full_text: str
+
+
+class _Tweet(Struct):
+    id: int | str | None = None
+    id_str: str | None = None
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Extended | None = None
+    retweeted_status: "_Tweet | None" = None
+    user: _User | None = None
+    created_at: str | None = None
+    source: str | None = None
+    lang: str | None = None
+
+
+def is_tweet(keys: Set[str]) -> bool:
+    """An Item with an `author` may carry any of a tweet's keys beside its own."""
+    return "user" in keys and "author" not in keys and not keys.isdisjoint(_TWEET_KEYS)
+
+
+def is_notice(keys: Set[str]) -> bool:
+    return len(keys) == 1 and keys <= _NOTICES
+
+
+def read_tweet(raw: bytes | str | Raw) -> Item:
+    """A retweet keeps its own id, but has the words and the author of the original."""
+    tweet = decode(raw, _Tweet)
+    original = tweet.retweeted_status or tweet
+    prefix = "retweeted_status." if tweet.retweeted_status else ""
+    extended = original.extended_tweet
+    text = extended.full_text if extended else original.full_text or original.text
+    if text is None:
+        raise InputError("this field is required", f"{prefix}text")
+    return Item(
+        id=tweet.id_str or tweet.id,
+        kind="post",
+        text=html.unescape(text),
+        lang=original.lang,
+        created_at=_moment(original.created_at, f"{prefix}created_at"),
+        client=html.unescape(_TAG.sub("", original.source)) if original.source else None,
+        author=_author(original.user, f"{prefix}user") if original.user else None,
+    )
+
+
+def _author(user: _User, path: str) -> Author:
+    return Author(
+        id=user.id_str or user.id,
+        screen_name=user.screen_name,
+        followers=user.followers_count,
+        friends=user.friends_count,
+        statuses=user.statuses_count,
+        favourites=user.favourites_count,
+        listed=user.listed_count,
+        verified=user.verified,
+        created_at=_moment(user.created_at, f"{path}.created_at"),
+        location=user.location,
+        time_zone=user.time_zone,
+        lang=user.lang,
+        description=None if user.description is UNSET else user.description or "",
+    )
+
+
+def _moment(text: str | None, field: str) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        # Unlike strptime, this reads English day and month names in every locale.
+        return parsedate_to_datetime(text)
+    except (ValueError, OverflowError) as error:
+        raise InputError("expected a date such as Wed Jan 07 11:06:08 +0000 2015", field) from error

@@ -1,0 +1,21 @@
+"""Every limit on input, with its reason."""
+
+# About 300,000 words: three times the length of a novel.
+MAX_TEXT_CHARS = 2_000_000
+
+# An id is repeated in the verdict and its key, which must fit a Kafka message. A URL fits.
+MAX_ID_CHARS = 8_192
+
+# One request, line or saved page. Pages with inline scripts and images reach several megabytes.
+MAX_MESSAGE_BYTES = 16 * 1024 * 1024
+
+# Items in one HTTP request. More than this gains no speed and delays other clients.
+MAX_REQUEST_ITEMS = 10_000
+
+# What the server holds unscored before it answers 429.
+MAX_WAITING_ITEMS = 50_000
+MAX_WAITING_CHARS = 64_000_000
+
+# What is scored in one step. This keeps memory flat however long the input is.
+BATCH_ITEMS = 2_048
+BATCH_CHARS = 1_000_000

@@ -1,0 +1,1 @@
+"""Turns fitted models into a bundle, and proves that the two agree."""

@@ -1,0 +1,8 @@
+"""The ONNX versions of every graph.
+
+They are stated because onnx's own defaults can be newer than ONNX Runtime accepts.
+"""
+
+OPSET = 18
+ML_OPSET = 3
+IR_VERSION = 10

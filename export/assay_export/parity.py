@@ -1,0 +1,61 @@
+"""Checks that a bundle says what the fitted models say, on real rows."""
+
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+
+from assay import AssayError, Item, Scorer
+from assay.arrays import Floats, sigmoid
+from assay.batches import batches
+from assay.bundle import INT8_GRAPH
+from assay.expert import Expert
+from assay.runtime import load_expert
+
+FLOAT_TOLERANCE = 1e-4
+LABEL_AGREEMENT = 0.995
+
+
+class ParityError(AssayError):
+    """A graph that disagrees with the model that it was made from."""
+
+
+def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[str, float]:
+    """Give each measurement by name, or raise `ParityError`."""
+    found = {}
+    for name, expert in fitted.ensemble.experts.items():
+        expected = _probabilities(expert, items)
+        ran = ~np.isnan(expected)
+        if not ran.any():
+            raise ParityError(f"cannot check `{name}`: none of the rows has the fields it reads")
+        exported = _probabilities(load_expert(folder / name, expert.spec, int8=False), items)
+        found[f"{name} float: largest difference"] = float(np.abs(exported - expected)[ran].max())
+        if (folder / name / INT8_GRAPH).exists():
+            exported = _probabilities(load_expert(folder / name, expert.spec), items)
+            agreeing = (exported >= 0.5) == (expected >= 0.5)
+            found[f"{name} int8: labels agreeing"] = float(agreeing[ran].mean())
+    pairs = zip(fitted.score(items), Scorer.load(folder, "cpu").score(items), strict=True)
+    found["verdicts: labels agreeing"] = float(np.mean([a.label == b.label for a, b in pairs]))
+    _require_agreement(found, len(items))
+    return found
+
+
+def _probabilities(expert: Expert, items: Sequence[Item]) -> Floats:
+    parts = batches(items, attrgetter("size"))
+    return sigmoid(np.concatenate([expert.logits(part) for part in parts]))
+
+
+def _require_agreement(found: Mapping[str, float], rows: int) -> None:
+    failures = [
+        f"{name} {value:.4g}"
+        for name, value in found.items()
+        # Written so that NaN fails.
+        if not (value >= LABEL_AGREEMENT if "agreeing" in name else value <= FLOAT_TOLERANCE)
+    ]
+    if failures:
+        raise ParityError(
+            f"no bundle was written: on {rows:,} rows it disagrees with the fitted models "
+            f"({'; '.join(failures)}). The limits are {FLOAT_TOLERANCE} and {LABEL_AGREEMENT:.1%}. "
+            "An undertrained encoder is the usual cause: train it for longer, or on more rows"
+        )

@@ -1,0 +1,82 @@
+"""Writes a bundle. It appears whole and checked, or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import msgspec
+from numpy.typing import NDArray
+
+from assay import Item, Scorer
+from assay.arrays import Tensors
+from assay.bundle import CARD_FILE, MANIFEST_FILE, Manifest, file_hash, read_manifest
+from assay.ensemble import Ensemble
+from assay.errors import BundleError
+from assay.expert import Expert
+from assay.runtime import Placement
+from assay_export.card import model_card
+from assay_export.parity import check_parity
+
+
+class FittedModel(Protocol):
+    def predict(self, tensors: Tensors) -> NDArray[Any]: ...
+
+    def write_graphs(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class FittedEnsemble:
+    """All that a bundle is made from."""
+
+    manifest: Manifest
+    models: Mapping[str, FittedModel]
+    # For each expert, the folder of files that its features need.
+    assets: Mapping[str, Path]
+    sample: Sequence[Item]
+    notes: str
+
+    def scorer(self) -> Scorer:
+        experts = {
+            name: Expert(spec, spec.features.extractor(self.assets[name]), self.models[name].predict)
+            for name, spec in self.manifest.experts.items()
+        }
+        return Scorer(self.manifest, Ensemble(experts), Placement("cpu", "fitted models"))
+
+
+def check_destination(out: Path) -> None:
+    """An earlier bundle may be replaced. Nothing else is."""
+    if not out.exists():
+        return
+    present = {path.relative_to(out).as_posix() for path in out.rglob("*") if not path.is_dir()}
+    if MANIFEST_FILE in present:
+        present -= {MANIFEST_FILE, CARD_FILE, *read_manifest(out).files}
+    if present or not out.is_dir():
+        held = f"holds {min(present)}, which is not part of a bundle" if present else "is a file"
+        raise BundleError(f"{out} {held}. Give --out a new or empty folder")
+
+
+def write_bundle(fitted: FittedEnsemble, out: Path) -> Manifest:
+    out = out.resolve()
+    check_destination(out)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+        draft = Path(scratch, "new")
+        for name, model in fitted.models.items():
+            shutil.copytree(fitted.assets[name], draft / name)
+            model.write_graphs(draft / name)
+        paths = sorted(path for path in draft.rglob("*") if path.is_file())
+        files = {path.relative_to(draft).as_posix(): file_hash(path) for path in paths}
+        manifest = msgspec.structs.replace(fitted.manifest, files=files)
+        (draft / MANIFEST_FILE).write_bytes(
+            msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+        )
+        parity = check_parity(draft, fitted.scorer(), fitted.sample)
+        card = model_card(manifest, fitted.notes, parity, len(fitted.sample))
+        (draft / CARD_FILE).write_text(card, encoding="utf-8")
+        if out.exists():
+            out.rename(Path(scratch, "old"))
+        draft.rename(out)
+    return manifest

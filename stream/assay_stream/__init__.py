@@ -1,0 +1,1 @@
+"""The Kafka job: posts in, verdicts out."""

@@ -1,0 +1,11 @@
+"""How each combiner is fitted.
+
+A new one is a subclass of `BaseMethod`, and a member of the union below.
+"""
+
+from typing import TypeAlias
+
+from assay_training.combiners.gate import GateMethod
+from assay_training.combiners.vote import VoteMethod
+
+Method: TypeAlias = GateMethod | VoteMethod

@@ -1,0 +1,39 @@
+"""What every method of fitting a combiner provides."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+
+from assay.arrays import Floats, Indices, Mask
+from assay.bundle import ExpertSpec
+from assay.combiners import Combiner
+from assay_training.thresholds import FalseAlarms
+
+
+class Scored(NamedTuple):
+    """Labelled rows, with logits from experts that never saw them."""
+
+    opinions: dict[str, Floats]
+    labels: Indices
+
+    def where(self, rows: Mask) -> Self:
+        opinions = {name: logits[rows] for name, logits in self.opinions.items()}
+        return type(self)(opinions, self.labels[rows])
+
+    def without(self, names: Collection[str]) -> Self:
+        opinions = {name: logits for name, logits in self.opinions.items() if name not in names}
+        return type(self)(opinions, self.labels)
+
+
+class BaseMethod(Struct, frozen=True, tag_field="type", forbid_unknown_fields=True):
+    """A combiner's settings, as they stand in a recipe."""
+
+    def fit(
+        self,
+        experts: Mapping[str, ExpertSpec],
+        out_of_fold: Scored,
+        validation: Scored,
+        false_alarms: FalseAlarms,
+    ) -> Combiner:
+        raise NotImplementedError

@@ -1,0 +1,107 @@
+"""The loop that fine-tunes a transformer. A resumed run ends where an unbroken one would."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from assay.arrays import Floats, Indices, Tensors
+from assay.features.base import Inputs
+from assay.features.tokens import take_passages
+from assay_training.models.base import Job
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 30.0
+_WARM_UP_SHARE = 0.1
+_LABEL_SMOOTHING = 0.02
+# Batches hold passages of like length. This much noise, in tokens, varies them between epochs.
+_LENGTH_JITTER = 8
+
+
+class Step(NamedTuple):
+    passages: Indices
+    labels: Indices
+    weights: Floats
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def forward(module: torch.nn.Module, tensors: Tensors, rows: Indices) -> torch.Tensor:
+    device = next(module.parameters()).device
+    batch = take_passages(tensors, rows)
+    logits: torch.Tensor = module(**{k: torch.from_numpy(v).to(device) for k, v in batch.items()})
+    return logits
+
+
+def plan_steps(
+    inputs: Inputs, job: Job, epochs: int, epoch_items: int | None, batch_size: int
+) -> list[Step]:
+    """Every batch of the run. An epoch shows one passage of an item, chosen at random."""
+    random = np.random.default_rng(job.seed)
+    first, end = (np.searchsorted(inputs.owners, job.rows, side) for side in ("left", "right"))
+    lengths = inputs.tensors["attention_mask"].sum(axis=1)
+    steps = []
+    for _ in range(epochs):
+        drawn = _draw(job.labels, epoch_items or len(job.labels), random)
+        passages = random.integers(first[drawn], end[drawn])
+        order = np.argsort(lengths[passages] + random.uniform(0, _LENGTH_JITTER, len(drawn)))
+        for start in random.permutation(np.arange(0, len(order), batch_size)):
+            batch = order[start : start + batch_size]
+            steps.append(Step(passages[batch], job.labels[drawn[batch]], job.weights[drawn[batch]]))
+    return steps
+
+
+def _draw(labels: Indices, count: int, random: np.random.Generator) -> Indices:
+    rarer, commoner = sorted(
+        (random.permutation(np.flatnonzero(labels == label)) for label in (0, 1)), key=len
+    )
+    rarer = rarer[: count // 2]
+    return np.concatenate([rarer, commoner[: count - len(rarer)]])
+
+
+def fine_tune(
+    module: torch.nn.Module, tensors: Tensors, steps: Sequence[Step], rate: float, job: Job
+) -> None:
+    device = best_device()
+    module.to(device).train()
+    parameters = [parameter for parameter in module.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(parameters, fused=True)
+    start = 0
+    if job.checkpoint.exists():
+        start, weights, moments = torch.load(job.checkpoint, map_location=device)
+        module.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
+    log.info("Fine-tuning on %s, from step %d of %d.", device, start + 1, len(steps))
+
+    saved_at = time.monotonic()
+    for number, step in enumerate(steps[start:], start + 1):
+        torch.manual_seed(job.seed + number)
+        optimiser.param_groups[0]["lr"] = rate * _schedule(number, len(steps))
+        targets = step.labels * (1 - 2 * _LABEL_SMOOTHING) + _LABEL_SMOOTHING
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            forward(module, tensors, step.passages),
+            torch.tensor(targets, dtype=torch.float32, device=device),
+            torch.tensor(step.weights, dtype=torch.float32, device=device),
+        )
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            draft = job.checkpoint.with_suffix(".draft")
+            torch.save((number, module.state_dict(), optimiser.state_dict()), draft)
+            draft.replace(job.checkpoint)
+            saved_at = time.monotonic()
+        job.progress(number, len(steps))
+
+
+def _schedule(number: int, total: int) -> float:
+    """Up in a straight line, then down in one."""
+    peak = _WARM_UP_SHARE * total
+    return min(number / peak, (total + 1 - number) / (total + 1 - peak))

@@ -1,0 +1,60 @@
+"""Fits the combiner and the thresholds of each kind of item."""
+
+import logging
+from collections.abc import Mapping
+
+import numpy as np
+
+from assay.arrays import sigmoid
+from assay.bundle import Policy
+from assay.item import KINDS, Kind
+from assay_training.combiners.base import Scored
+from assay_training.members import FittedMember
+from assay_training.metrics import Figures, classification, share
+from assay_training.recipe import Recipe
+from assay_training.splits import (
+    FEWEST_TRAINING_ROWS,
+    FEWEST_VALIDATION_ROWS,
+    Splits,
+    labels_of,
+    rarer_count,
+)
+
+log = logging.getLogger(__name__)
+
+
+def fit_policies(
+    recipe: Recipe, members: Mapping[str, FittedMember], splits: Splits
+) -> dict[Kind, tuple[Policy, Figures]]:
+    """Each policy comes with its figures on the validation rows."""
+    train = Scored({n: m.out_of_fold for n, m in members.items()}, labels_of(splits.train))
+    held = Scored({n: m.validation for n, m in members.items()}, labels_of(splits.validation))
+    train_kinds, held_kinds = (
+        np.array([row.item.inferred_kind for row in rows])
+        for rows in (splits.train, splits.validation)
+    )
+    by_kind = {k: (train.where(train_kinds == k), held.where(held_kinds == k)) for k in KINDS}
+    enough = {
+        kind: (own_train, own_held)
+        for kind, (own_train, own_held) in by_kind.items()
+        if rarer_count(own_train.labels) >= FEWEST_TRAINING_ROWS
+        and rarer_count(own_held.labels) >= FEWEST_VALIDATION_ROWS
+    }
+    if len(enough) < len(KINDS):
+        commonest = max(KINDS, key=lambda kind: len(by_kind[kind][0].labels))
+        log.info("One gate serves both kinds of item: the rows are mostly of %ss.", commonest)
+        enough = {commonest: (train, held)}
+    return {kind: _fit_policy(recipe, members, *rows) for kind, rows in enough.items()}
+
+
+def _fit_policy(
+    recipe: Recipe, members: Mapping[str, FittedMember], train: Scored, held: Scored
+) -> tuple[Policy, Figures]:
+    specs = {name: member.spec for name, member in members.items()}
+    combiner = recipe.combiner.fit(specs, train, held, recipe.false_alarms)
+    deferred = [name for name, spec in specs.items() if spec.deferred]
+    doubted = combiner.in_doubt(held.without(deferred).opinions) & bool(deferred)
+    consulted = {name: np.where(doubted, held.opinions[name], np.nan) for name in deferred}
+    scores = sigmoid(combiner.combine(held.opinions | consulted))
+    policy = Policy(combiner, recipe.false_alarms.thresholds(scores, held.labels))
+    return policy, classification(scores, held.labels) | {"deferred_share": share(doubted)}

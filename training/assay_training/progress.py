@@ -1,0 +1,11 @@
+"""How long work reports on itself."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+# Called with a task's name, the steps done and the steps in all.
+Progress: TypeAlias = Callable[[str, int, int], None]
+
+
+def silent(task: str, done: int, total: int) -> None:
+    """Report nothing."""

@@ -1,0 +1,136 @@
+"""Divides labelled rows into training folds and validation rows, with no text on both sides."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from assay.arrays import Indices
+from assay.errors import InputError
+from assay.features.cleaning import has_words
+from assay.formats.files import Rejected
+from assay_training.data import Example, read_examples
+from assay_training.duplicates import near_duplicate_sets, text_key
+
+log = logging.getLogger(__name__)
+
+# Of each label. With fewer, neither a gate nor a threshold means anything.
+FEWEST_TRAINING_ROWS = 20
+FEWEST_VALIDATION_ROWS = 5
+_VALIDATION_PARTS = 6
+_ERRORS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Sources:
+    data: Sequence[Path]
+    validation: Sequence[Path] = ()
+    test: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Splits:
+    train: list[Example]
+    folds: Indices
+    validation: list[Example]
+
+
+def make_splits(sources: Sources, folds: int, seed: int) -> Splits:
+    files = _read({*sources.data, *sources.validation, *sources.test})
+    data, given, tests = (
+        [row for path in dict.fromkeys(paths) for row in files[path]]
+        for paths in (sources.data, sources.validation, sources.test)
+    )
+    test = [row for row in data + given if row.split == "test"]
+    test += [row for row in tests if row.split in ("test", None)]
+    train = _usable((row for row in data if row.split in ("train", None)), "training")
+    if sources.validation:
+        # A file that is given as both has its own splits.
+        own = {row.source for row in data}
+        chosen = (r for r in given if (r.split == "dev" if r.source in own else r.split != "test"))
+    else:
+        chosen = (row for row in data if row.split == "dev")
+    validation = _usable(chosen, "validation")
+    _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
+    if not validation and not sources.validation:
+        held = assign_folds(train, _VALIDATION_PARTS, seed) == 0
+        validation = [row for row, is_held in zip(train, held, strict=True) if is_held]
+        train = [row for row, is_held in zip(train, held, strict=True) if not is_held]
+        log.info("No --val file and no dev rows: %s rows are set aside.", f"{len(validation):,}")
+
+    validation = _without_repeats(validation, test, "validation")
+    train = _without_repeats(train, validation + test, "training")
+    _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
+    _require_both_labels(validation, FEWEST_VALIDATION_ROWS, "validation")
+    return Splits(train, assign_folds(train, folds, seed), validation)
+
+
+def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
+    """A fold never cuts through a group or, for rows with none, a set of near-duplicates."""
+    sets = iter(near_duplicate_sets([text_key(row.item) for row in rows if row.group is None]))
+    names = [f"set {next(sets)}" if row.group is None else f"group {row.group}" for row in rows]
+    _, unit_of = np.unique(names, return_inverse=True)
+    counts = np.zeros((unit_of.max() + 1, 2))
+    np.add.at(counts, (unit_of, labels_of(rows)), 1)
+    if len(counts) < folds:
+        raise InputError(
+            f"the rows form only {len(counts)} groups, too few for {folds} folds. "
+            "Use finer `group` values, or leave them out"
+        )
+    # Largest first, each to the fold that is shortest of its labels. scikit-learn's
+    # StratifiedGroupKFold does the same, but takes minutes over 100,000 groups.
+    shares = counts / counts.sum(axis=0).clip(1)
+    shuffled = np.random.default_rng(seed).permutation(len(counts))
+    filled = np.zeros((folds, 2))
+    fold_of = np.empty(len(counts), np.intp)
+    for unit in shuffled[np.argsort(-counts[shuffled].sum(axis=1), kind="stable")]:
+        fold_of[unit] = np.argmin(filled @ shares[unit])
+        filled[fold_of[unit]] += shares[unit]
+    return fold_of[unit_of]
+
+
+def labels_of(rows: Iterable[Example]) -> Indices:
+    """1 for fake, 0 for real."""
+    return np.array([bool(row.fake) for row in rows], np.intp)
+
+
+def rarer_count(labels: Indices) -> int:
+    return int(np.bincount(labels, minlength=2).min())
+
+
+def _read(paths: set[Path]) -> dict[Path, list[Example]]:
+    entries = {path: list(read_examples(path)) for path in sorted(paths)}
+    bad = [str(e) for found in entries.values() for e in found if isinstance(e, Rejected)]
+    if bad:
+        more = [f"and {len(bad) - _ERRORS_SHOWN:,} more"] if len(bad) > _ERRORS_SHOWN else []
+        lines = ["nothing was trained. Mend or remove these first:", *bad[:_ERRORS_SHOWN], *more]
+        raise InputError("\n  ".join(lines))
+    return {path: [e for e in found if isinstance(e, Example)] for path, found in entries.items()}
+
+
+def _usable(rows: Iterable[Example], role: str) -> list[Example]:
+    rows = list(rows)
+    kept = [row for row in rows if row.fake is not None and has_words(row.item.wording)]
+    if left_out := len(rows) - len(kept):
+        log.info("Left out %s %s rows with no label or no words.", f"{left_out:,}", role)
+    return kept
+
+
+def _without_repeats(rows: list[Example], others: list[Example], role: str) -> list[Example]:
+    taken = {text_key(row.item) for row in others}
+    kept = [row for row in rows if text_key(row.item) not in taken]
+    if removed := len(rows) - len(kept):
+        log.info("Removed %s %s rows whose text recurs in a later split.", f"{removed:,}", role)
+    return kept
+
+
+def _require_both_labels(rows: Sequence[Example], fewest: int, role: str) -> None:
+    labels = labels_of(rows)
+    if rarer_count(labels) < fewest:
+        raise InputError(
+            f"{role} needs at least {fewest} rows labelled fake and {fewest} labelled real, and "
+            f"has {labels.sum():,} and {len(rows) - labels.sum():,}. Rows whose `split` is test "
+            "are never used, nor are those whose text recurs in a later split"
+        )

@@ -1,0 +1,90 @@
+"""Runs a recipe on labelled files, and keeps what it fitted in a run folder."""
+
+import logging
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from assay import Item
+from assay.bundle import DataFile, Manifest, file_hash
+from assay.errors import InputError
+from assay_export.writer import FittedEnsemble
+from assay_training import checkpoints
+from assay_training.members import MemberTrainer
+from assay_training.policies import fit_policies
+from assay_training.progress import Progress, silent
+from assay_training.recipe import Recipe
+from assay_training.splits import Sources, Splits, make_splits
+
+log = logging.getLogger(__name__)
+
+_RESULT_FILE = "fitted.pickle"
+_PARITY_ROWS = 2_000
+
+
+def train(
+    recipe: Recipe, sources: Sources, run: Path, progress: Progress = silent
+) -> FittedEnsemble:
+    """Called again with the same `run`, it goes on from what was saved there."""
+    splits = make_splits(sources, recipe.folds, recipe.seed)
+    sizes = f"{len(splits.train):,}", f"{len(splits.validation):,}"
+    log.info("Training on %s rows, with %s for validation.", *sizes)
+    trainers = [
+        MemberTrainer(name, member, splits, recipe.seed, run, progress)
+        for name, member in recipe.members.items()
+    ]
+    # A model that cannot be downloaded should stop the run now, not after the other members.
+    for trainer in trainers:
+        trainer.write_assets()
+    (run / _RESULT_FILE).unlink(missing_ok=True)
+    members = {}
+    while trainers:
+        trainer = trainers.pop(0)  # Popped, so that its features are freed before the next fit.
+        if member := trainer.train():
+            members[trainer.name] = member
+    if all(member.spec.deferred for member in members.values()):
+        raise InputError("the data has none of the fields that this recipe's members read")
+
+    policies = fit_policies(recipe, members, splits)
+    manifest = Manifest(
+        name=recipe.name,
+        experts={name: member.spec for name, member in members.items()},
+        policies={kind: policy for kind, (policy, _) in policies.items()},
+        training_data=_data_files(splits),
+        metrics={kind: figures for kind, (_, figures) in policies.items()},
+    )
+    fitted = FittedEnsemble(
+        manifest,
+        {name: member.model for name, member in members.items()},
+        {name: member.assets.relative_to(run) for name, member in members.items()},
+        _parity_sample(splits, recipe.seed),
+        recipe.notes,
+    )
+    checkpoints.save(run / _RESULT_FILE, fitted)
+    return load_run(run)
+
+
+def load_run(run: Path) -> FittedEnsemble:
+    if not (run / _RESULT_FILE).is_file():
+        raise InputError(f"{run} holds no finished run. Run `assay train` to its end first")
+    fitted: FittedEnsemble = checkpoints.load(run / _RESULT_FILE)
+    return replace(fitted, assets={name: run / path for name, path in fitted.assets.items()})
+
+
+def _data_files(splits: Splits) -> tuple[DataFile, ...]:
+    train, held = (Counter(r.source for r in rows) for rows in (splits.train, splits.validation))
+    return tuple(DataFile(p.name, file_hash(p), train[p], held[p]) for p in train + held)
+
+
+def _parity_sample(splits: Splits, seed: int) -> list[Item]:
+    """Validation rows, topped up with training rows; and some with authors, however rare."""
+    random = np.random.default_rng(seed)
+    items = [
+        rows[index].item
+        for rows in (splits.validation, splits.train)
+        for index in random.permutation(len(rows))
+    ]
+    with_author = [item for item in items[_PARITY_ROWS:] if item.author]
+    return items[:_PARITY_ROWS] + with_author[: _PARITY_ROWS // 10]
