@@ -49,7 +49,7 @@ def needs_train_extra() -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise AssayError(
             f"this command needs {error.name}, which comes with the train extra. "
-            "In Assay's folder, run `make setup` or `pip install \".[train]\"`"
+            'In Assay\'s folder, run `make setup` or `pip install ".[train]"`'
         ) from error
 
 

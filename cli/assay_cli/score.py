@@ -24,7 +24,9 @@ def score(
             help="JSON or JSON Lines of items or tweets, saved pages, or text files. Gzip is fine.",
         ),
     ] = None,
-    text: Annotated[list[str] | None, typer.Option(help="A text to score. Can be repeated.")] = None,
+    text: Annotated[
+        list[str] | None, typer.Option(help="A text to score. Can be repeated.")
+    ] = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     output_format: Annotated[

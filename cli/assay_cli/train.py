@@ -1,6 +1,5 @@
 """`assay train`"""
 
-import glob
 import logging
 import os
 from collections.abc import Iterable
@@ -72,7 +71,9 @@ def _found(patterns: Iterable[str]) -> list[Path]:
     folder = Path(os.environ.get("ASSAY_DATA", ".")).resolve()
     files = []
     for pattern in patterns:
-        if not (matches := sorted(glob.glob(pattern, root_dir=folder))):
+        if Path(pattern).is_absolute():
+            raise InputError(f"the recipe's pattern {pattern} must be relative to ASSAY_DATA")
+        if not (matches := sorted(folder.glob(pattern))):
             raise InputError(f"no {pattern} in {folder}. Set ASSAY_DATA, or give --data")
-        files += [folder / match for match in matches]
+        files += [match.resolve() for match in matches]
     return files

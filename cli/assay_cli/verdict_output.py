@@ -57,7 +57,9 @@ def _table(out: TextIO, experts: Sequence[str]) -> Writer:
     def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
         for item, verdict in zip(items, verdicts, strict=True):
             score = "-" if verdict.score is None else f"{verdict.score:.2f}"
-            out.write(row(verdict.label, score, _excerpt(verdict.id or "-"), _excerpt(item.wording)))
+            out.write(
+                row(verdict.label, score, _excerpt(verdict.id or "-"), _excerpt(item.wording))
+            )
             out.writelines(f"    {reason}\n" for reason in _reasons(item, verdict))
 
     return write

@@ -34,9 +34,9 @@ class Ensemble:
             name: np.full(len(items), np.nan) if expert.spec.deferred else expert.logits(items)
             for name, expert in self.experts.items()
         }
-        doubted = np.flatnonzero(policy.combiner.in_doubt(opinions))
+        doubted = np.flatnonzero(policy.combiner.in_doubt(opinions)).tolist()
         for name, expert in self.experts.items():
-            if expert.spec.deferred and len(doubted):
+            if expert.spec.deferred and doubted:
                 opinions[name][doubted] = expert.logits([items[index] for index in doubted])
         return self.conclude(opinions, policy)
 

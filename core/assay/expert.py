@@ -25,7 +25,7 @@ class Expert:
     def logits(self, items: Sequence[Item]) -> Floats:
         """One per item: the mean over its passages, or NaN if it lacks this expert's fields."""
         owners, tensors = self.extract(items)
-        means = np.full(len(items), np.nan)
+        means: Floats = np.full(len(items), np.nan)
         if len(owners) == 0:
             return means
         outputs = self.predict(tensors)

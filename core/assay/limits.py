@@ -1,5 +1,9 @@
 """Every limit on input, with its reason."""
 
+from collections.abc import Sized
+
+from assay.errors import TooLargeError
+
 # About 300,000 words: three times the length of a novel.
 MAX_TEXT_CHARS = 2_000_000
 
@@ -19,3 +23,10 @@ MAX_WAITING_CHARS = 64_000_000
 # What is scored in one step. This keeps memory flat however long the input is.
 BATCH_ITEMS = 2_048
 BATCH_CHARS = 1_000_000
+
+
+def check_size(message: Sized) -> None:
+    if len(message) > MAX_MESSAGE_BYTES:
+        raise TooLargeError(
+            f"larger than {MAX_MESSAGE_BYTES >> 20} MB. Give each item a line or message of its own"
+        )

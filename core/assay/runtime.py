@@ -57,9 +57,7 @@ def load_experts(
     return experts, placement
 
 
-def load_expert(
-    folder: Path, spec: ExpertSpec, *, int8: bool = True, cuda: bool = False
-) -> Expert:
+def load_expert(folder: Path, spec: ExpertSpec, *, int8: bool = True, cuda: bool = False) -> Expert:
     """Only transformers go to CUDA: it has no kernels for trees, and the rest are too small."""
     predict: Predictor
     if not isinstance(spec.features, Tokens):

@@ -17,14 +17,21 @@ def model_card(manifest: Manifest, notes: str, parity: Mapping[str, float], rows
         _table(
             ["Expert", "Reads", "Runs on"],
             (
-                (name, spec.features.reads, "items in doubt" if spec.deferred else "all it can read")
+                (
+                    name,
+                    spec.features.reads,
+                    "items in doubt" if spec.deferred else "all it can read",
+                )
                 for name, spec in manifest.experts.items()
             ),
         ),
         "## Thresholds",
         _table(
             ["Kind", "Uncertain from", "Flagged from"],
-            ((k, p.thresholds.uncertain, p.thresholds.flagged) for k, p in manifest.policies.items()),
+            (
+                (k, p.thresholds.uncertain, p.thresholds.flagged)
+                for k, p in manifest.policies.items()
+            ),
         ),
         "## Training data",
         _table(

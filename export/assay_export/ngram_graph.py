@@ -56,10 +56,10 @@ def write_ngram_graph(
     model = onnx.parser.parse_model(_GRAPH)
     constants = {
         "table": np.column_stack([scales * coefficients, scales**2]).astype(np.float32),
-        "bias": np.array(bias, np.float64),
-        "passage_bytes": np.array(passage_bytes, np.float64),
+        "bias": bias,
+        "passage_bytes": float(passage_bytes),
     }
     model.graph.initializer.extend(
-        onnx.numpy_helper.from_array(value, name) for name, value in constants.items()
+        onnx.numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()
     )
     onnx.save(model, folder / FLOAT_GRAPH)

@@ -3,6 +3,6 @@
 They are stated because onnx's own defaults can be newer than ONNX Runtime accepts.
 """
 
-OPSET = 18
+OPSET = 20
 ML_OPSET = 3
 IR_VERSION = 10

@@ -38,6 +38,10 @@ def float_and_int8(model: onnx.ModelProto) -> tuple[onnx.ModelProto, onnx.ModelP
         del variant.graph.node[:]
         variant.graph.node.extend(nodes)
     as_int8.opset_import.append(make_opsetid("com.microsoft", 1))
+    as_int8.graph.initializer.extend(
+        onnx.numpy_helper.from_array(value, name)
+        for name, value in (("last_axis", np.array([-1])), ("tiny", np.array(1e-12, np.float32)))
+    )
     return as_float, as_int8
 
 
@@ -94,11 +98,29 @@ def _rewritten(node: onnx.NodeProto, stored: set[str], *, int8: bool) -> list[on
             make_node("Mul", [wide, scale], [output]),
         ]
     if int8:
-        inputs = [node.input[0], weight, scales]
-        return [make_node("DynamicQuantizeMatMul", inputs, [output], domain="com.microsoft")]
+        return _int8_product(node.input[0], weight, scales, output)
     # ONNX Runtime folds the first two into a float constant when it loads the graph.
     return [
         make_node("Cast", [weight], [wide], to=onnx.TensorProto.FLOAT),
         make_node("Mul", [wide, scales], [restored]),
         make_node("MatMul", [node.input[0], restored], [output]),
+    ]
+
+
+def _int8_product(source: str, weight: str, scales: str, output: str) -> list[onnx.NodeProto]:
+    """Scale each token's vector to a peak of one, multiply in int8, and scale back.
+
+    The operator has one scale for its whole input. Left to that, a few tokens with large values
+    take most of the range, and the logit's error is five times as large.
+    """
+    size, peak, safe, unit, product = (f"{output}.{part}" for part in "abcde")
+    return [
+        make_node("Abs", [source], [size]),
+        make_node("ReduceMax", [size, "last_axis"], [peak]),
+        make_node("Max", [peak, "tiny"], [safe]),
+        make_node("Div", [source, safe], [unit]),
+        make_node(
+            "DynamicQuantizeMatMul", [unit, weight, scales], [product], domain="com.microsoft"
+        ),
+        make_node("Mul", [product, safe], [output]),
     ]

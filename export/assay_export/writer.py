@@ -40,7 +40,9 @@ class FittedEnsemble:
 
     def scorer(self) -> Scorer:
         experts = {
-            name: Expert(spec, spec.features.extractor(self.assets[name]), self.models[name].predict)
+            name: Expert(
+                spec, spec.features.extractor(self.assets[name]), self.models[name].predict
+            )
             for name, spec in self.manifest.experts.items()
         }
         return Scorer(self.manifest, Ensemble(experts), Placement("cpu", "fitted models"))

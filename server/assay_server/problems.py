@@ -54,7 +54,7 @@ async def as_problems(request: web.Request, handler: Handler) -> web.StreamRespo
     except Exception as error:
         # The error's own message may quote the request's text, which is never logged.
         where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("A request failed with %s:\n%s", type(error).__name__, where)  # noqa: TRY400
+        log.error("A request failed with %s:\n%s", type(error).__name__, where)
         return _refuse(500, "the server failed. Its log says where")
 
 

@@ -54,10 +54,14 @@ def connect(settings: Settings) -> Iterator[tuple[KafkaConsumer, KafkaProducer]]
             stack.callback(consumer.close, autocommit=False, timeout_ms=_CLOSE_SECONDS * 1000)
             producer = KafkaProducer(
                 **shared,
+                # One refused record, such as an oversized dead letter, ends an idempotent producer
+                # of kafka-python for good. A single request in flight keeps the order instead.
+                enable_idempotence=False,
+                max_in_flight_requests_per_connection=1,
+                acks="all",
                 compression_type="lz4",
                 batch_size=128 * 1024,
-                # Each batch ends with a flush. Until then, sending would only contend for the GIL.
-                linger_ms=1_000,
+                linger_ms=5,
                 max_block_ms=_CONNECT_MS,
                 max_request_size=2 * MAX_MESSAGE_BYTES,
             )

@@ -6,19 +6,17 @@ import time
 from collections import Counter
 from typing import Any
 
-import msgspec
-from kafka import KafkaConsumer, KafkaProducer, OffsetAndMetadata
+from kafka import KafkaConsumer, OffsetAndMetadata
 from kafka.errors import (
     CommitFailedError,
     KafkaError,
-    MessageSizeTooLargeError,
     RebalanceInProgressError,
 )
 
 from assay import AssayError, Scorer
-from assay.errors import InputError
 from assay_stream.broker import Settings, connect
-from assay_stream.pipeline import Outcome, Record, origin, process
+from assay_stream.output import write
+from assay_stream.pipeline import Outcome, Record, process
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +37,7 @@ def run(scorer: Scorer, settings: Settings, stop: threading.Event) -> None:
                     continue
                 records = [record for part in polled.values() for record in part]
                 outcome = process(scorer, records)
-                _write(producer, settings, outcome)
+                write(producer, settings, outcome)
                 _commit(consumer, polled)
                 totals.update(_tally(outcome, len(records)))
                 if time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
@@ -50,45 +48,6 @@ def run(scorer: Scorer, settings: Settings, stop: threading.Event) -> None:
                 f"Kafka failed ({error}). Nothing is lost: once it is well, start the job again"
             ) from error
     log.info("Stopped: %s.", _summary(totals))
-
-
-def _write(producer: KafkaProducer, settings: Settings, outcome: Outcome) -> None:
-    """Return only when the broker holds everything. A flush alone hides failures."""
-    sent = [
-        producer.send(
-            settings.output, msgspec.json.encode(verdict), (verdict.id or origin(record)).encode()
-        )
-        for record, verdict in outcome.verdicts
-    ]
-    letters = [_send_dead_letter(producer, settings, *letter) for letter in outcome.dead_letters]
-    producer.flush()
-    for future, (record, error) in zip(letters, outcome.dead_letters, strict=True):
-        if future is None or isinstance(future.exception, MessageSizeTooLargeError):
-            # Its origin still finds it in the input topic, and the partition is not stalled.
-            log.warning("%s is too large for %s.", origin(record), settings.dead_letter)
-            headers = [*_cause(record, error), ("assay.truncated", b"true")]
-            sent.append(producer.send(settings.dead_letter, b"", headers=headers))
-            producer.flush()
-        else:
-            sent.append(future)
-    for future in sent:
-        if not future.succeeded():
-            future.get()
-
-
-def _send_dead_letter(
-    producer: KafkaProducer, settings: Settings, record: Record, error: InputError
-) -> Any:
-    # kafka-python reads a header with no value, but refuses to write one.
-    headers = [(name, value or b"") for name, value in record.headers] + _cause(record, error)
-    try:
-        return producer.send(settings.dead_letter, record.value, record.key, headers)
-    except MessageSizeTooLargeError:
-        return None
-
-
-def _cause(record: Record, error: InputError) -> list[tuple[str, bytes]]:
-    return [("assay.error", str(error).encode()), ("assay.origin", origin(record).encode())]
 
 
 def _commit(consumer: KafkaConsumer, polled: dict[Any, list[Record]]) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from assay import Scorer, Verdict
-from assay.errors import InputError, TooLargeError
+from assay.errors import InputError
 from assay.formats.messages import read_message
-from assay.limits import MAX_MESSAGE_BYTES
+from assay.limits import check_size
 
 
 class Record(Protocol):
@@ -31,15 +31,10 @@ def process(scorer: Scorer, records: Sequence[Record]) -> Outcome:
         if not record.value or record.value.isspace():
             continue
         try:
-            if len(record.value) > MAX_MESSAGE_BYTES:
-                raise TooLargeError(f"larger than {MAX_MESSAGE_BYTES >> 20} MB")
+            check_size(record.value)
             if item := read_message(record.value):
                 readable.append(record)
                 items.append(item)
         except InputError as error:
             dead_letters.append((record, error))
     return Outcome(list(zip(readable, scorer.score(items), strict=True)), dead_letters)
-
-
-def origin(record: Record) -> str:
-    return f"{record.topic}:{record.partition}:{record.offset}"

@@ -1,6 +1,6 @@
 """Labelled files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
@@ -15,6 +15,7 @@ from assay.formats.messages import Message, read_message
 Split: TypeAlias = Literal["train", "dev", "test"]
 
 _LABELS = {"fake": True, "real": False, "unverified": None, "": None}
+_ERRORS_SHOWN = 10
 
 
 class Example(NamedTuple):
@@ -43,6 +44,17 @@ def read_examples(path: Path) -> Iterator[Example | Rejected]:
         return Example(item, _is_fake(marks.label), _split(marks.split), group, path)
 
     return read_records(path, read)
+
+
+def read_labelled(paths: Iterable[Path]) -> dict[Path, list[Example]]:
+    """Every row of each file, or an error that lists the rows that cannot be read."""
+    entries = {path: list(read_examples(path)) for path in dict.fromkeys(paths)}
+    bad = [str(e) for found in entries.values() for e in found if isinstance(e, Rejected)]
+    if bad:
+        more = [f"and {len(bad) - _ERRORS_SHOWN:,} more"] if len(bad) > _ERRORS_SHOWN else []
+        lines = ["nothing was trained. Mend or remove these first:", *bad[:_ERRORS_SHOWN], *more]
+        raise InputError("\n  ".join(lines))
+    return {path: [e for e in found if isinstance(e, Example)] for path, found in entries.items()}
 
 
 def _is_fake(label: str | int | None) -> bool | None:

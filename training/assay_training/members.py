@@ -21,7 +21,7 @@ from assay.features.base import Extractor
 from assay_export.writer import FittedModel
 from assay_training.checkpoints import once
 from assay_training.logistic import calibration
-from assay_training.models.base import Job
+from assay_training.models.base import BaseModel, Job
 from assay_training.progress import Progress
 from assay_training.recipe import Member
 from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, labels_of, rarer_count
@@ -113,7 +113,7 @@ class MemberTrainer:
         return once(self._folder / f"logits-{_digest(stage, items)}.pickle", score)
 
     def _rows_outside(self, fold: int | None) -> Indices:
-        return self._readable[self.splits.folds[self._readable] != fold]
+        return np.compress(self.splits.folds[self._readable] != fold, self._readable)
 
     def _weights(self, rows: Indices) -> Floats:
         if not self.member.balance:
@@ -139,7 +139,8 @@ class MemberTrainer:
 
     @cached_property
     def _prepared(self) -> Any:
-        return self.member.model.prepare(self.member.features, self._extract, self._items)
+        model: BaseModel = self.member.model
+        return model.prepare(self.member.features, self._extract, self._items)
 
     @cached_property
     def _extract(self) -> Extractor:

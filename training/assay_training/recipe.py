@@ -31,7 +31,7 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not isinstance(self.features, self.model.accepts):
             model, features = (part.__struct_config__.tag for part in (self.model, self.features))
-            raise ValueError(f"a `{model}` model cannot read `{features}` features")  # noqa: TRY004
+            raise ValueError(f"a `{model}` model cannot read `{features}` features")
 
 
 class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

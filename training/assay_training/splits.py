@@ -10,8 +10,7 @@ import numpy as np
 from assay.arrays import Indices
 from assay.errors import InputError
 from assay.features.cleaning import has_words
-from assay.formats.files import Rejected
-from assay_training.data import Example, read_examples
+from assay_training.data import Example, read_labelled
 from assay_training.duplicates import near_duplicate_sets, text_key
 
 log = logging.getLogger(__name__)
@@ -20,7 +19,6 @@ log = logging.getLogger(__name__)
 FEWEST_TRAINING_ROWS = 20
 FEWEST_VALIDATION_ROWS = 5
 _VALIDATION_PARTS = 6
-_ERRORS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Splits:
 
 
 def make_splits(sources: Sources, folds: int, seed: int) -> Splits:
-    files = _read({*sources.data, *sources.validation, *sources.test})
+    files = read_labelled([*sources.data, *sources.validation, *sources.test])
     data, given, tests = (
         [row for path in dict.fromkeys(paths) for row in files[path]]
         for paths in (sources.data, sources.validation, sources.test)
@@ -98,16 +96,6 @@ def labels_of(rows: Iterable[Example]) -> Indices:
 
 def rarer_count(labels: Indices) -> int:
     return int(np.bincount(labels, minlength=2).min())
-
-
-def _read(paths: set[Path]) -> dict[Path, list[Example]]:
-    entries = {path: list(read_examples(path)) for path in sorted(paths)}
-    bad = [str(e) for found in entries.values() for e in found if isinstance(e, Rejected)]
-    if bad:
-        more = [f"and {len(bad) - _ERRORS_SHOWN:,} more"] if len(bad) > _ERRORS_SHOWN else []
-        lines = ["nothing was trained. Mend or remove these first:", *bad[:_ERRORS_SHOWN], *more]
-        raise InputError("\n  ".join(lines))
-    return {path: [e for e in found if isinstance(e, Example)] for path, found in entries.items()}
 
 
 def _usable(rows: Iterable[Example], role: str) -> list[Example]:

@@ -26,10 +26,11 @@ def has_words(text: str) -> bool:
 
 
 def _light(text: str) -> str:
-    """Keeps case and punctuation. A link's random characters say nothing, but its presence may."""
+    """Keeps case, punctuation and line breaks. Of a link it keeps only that there was one."""
     if not text.isascii():
         text = _encodable(text)
-    return " ".join(_LINK.sub("http", text).split())
+    lines = _LINK.sub("http", text).strip().splitlines()
+    return "\n".join([" ".join(line.split()) for line in lines])
 
 
 def _plain(text: str) -> str:

@@ -39,7 +39,8 @@ class Profile(AuthorFeatures, frozen=True, tag="profile"):
 def _description(text: str | None) -> tuple[float | None, ...]:
     if text is None:
         return (None,) * 5
-    text = text[:_LONGEST_DESCRIPTION].strip()
+    # What Python and pandas write to a file for an empty description.
+    text = "" if text in ("None", "nan") else text[:_LONGEST_DESCRIPTION].strip()
     return bool(text), len(text) / 100, "http" in text or "_URL_" in text, "@" in text, "#" in text
 
 

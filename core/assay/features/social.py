@@ -33,10 +33,15 @@ class Social(AuthorFeatures, frozen=True, tag="social"):
         logs = np.log1p(np.where(np.isfinite(counts) & (counts >= 0), counts, np.nan))
         followers, friends, statuses, favourites, listed = logs.T
         per_day = logs - np.log1p(account_days(items, authors))[:, None]
-        ratios = followers - friends, followers - statuses, favourites - statuses, listed - followers
+        ratios = (
+            followers - friends,
+            followers - statuses,
+            favourites - statuses,
+            listed - followers,
+        )
         clients = np.array([_client_family(item.client) for item in items])
         values = np.column_stack([logs, per_day, *ratios, clients])
-        return np.round(values * _STEPS_PER_UNIT) / _STEPS_PER_UNIT
+        return np.asarray(np.round(values * _STEPS_PER_UNIT) / _STEPS_PER_UNIT)
 
 
 def _client_family(client: str | None) -> tuple[float, ...]:

@@ -1,32 +1,26 @@
 """Reads files of items, one entry at a time. A bad entry does not stop the rest."""
 
 import gzip
-import io
-import itertools
-import json
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
 import charset_normalizer
-from msgspec import Raw
 
-from assay.errors import InputError, MalformedError, TooLargeError
-from assay.formats.decoding import decode
+from assay.errors import InputError, MalformedError
+from assay.formats.framing import Stream, split_messages
 from assay.formats.messages import Message, read_message
 from assay.formats.page import read_page
 from assay.item import Item
-from assay.limits import MAX_MESSAGE_BYTES
+from assay.limits import MAX_MESSAGE_BYTES, check_size
 
 T = TypeVar("T")
-Stream: TypeAlias = io.BufferedReader | gzip.GzipFile
 
 STANDARD_INPUT = Path("-")
 _TABLES = {".csv", ".tsv", ".xls", ".xlsx", ".parquet"}
-_TOO_LARGE = f"larger than {MAX_MESSAGE_BYTES >> 20} MB"
 
 
 class Rejected(NamedTuple):
@@ -53,10 +47,9 @@ def read_records(path: Path, read: Callable[[Message], T | None]) -> Iterator[T 
     def records(stream: Stream) -> Iterator[T | Rejected]:
         if _suffix(path) in _TABLES:
             raise InputError('tables cannot be read. Save it as JSON Lines: {"text": "..."} a line')
-        for place, message in _messages(stream):
+        for place, message in split_messages(stream):
             try:
-                if len(message) > MAX_MESSAGE_BYTES:
-                    raise TooLargeError(f"{_TOO_LARGE}. Put one item on each line")
+                check_size(message)
                 if (record := read(message)) is not None:
                     yield record
             except InputError as error:
@@ -80,43 +73,9 @@ def _opened(path: Path, read: Callable[[Stream], Iterator[T]]) -> Iterator[T | R
         yield Rejected(_name(path), InputError(f"cannot be read: {cause}"))
 
 
-def _messages(stream: Stream) -> Iterator[tuple[str, Message]]:
-    encoding = json.detect_encoding(stream.peek(4)[:4])
-    # A byte that is not valid then fails the decoding of its own line, and of no other.
-    with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as text:
-        lines = ((number, line) for number, line in enumerate(_lines(text), 1) if line.strip())
-        for number, line in lines:
-            start = line.strip()
-            if start == "{" or start.startswith("["):
-                yield from _document(number, line + text.read(MAX_MESSAGE_BYTES + 1))
-            else:
-                for later, message in itertools.chain([(number, line)], lines):
-                    yield f"line {later}", message
-
-
-def _lines(text: io.TextIOBase) -> Iterator[str]:
-    """Lines, with any that is past the limit cut just past it."""
-    while line := text.readline(MAX_MESSAGE_BYTES + 1):
-        yield line
-        while len(line) > MAX_MESSAGE_BYTES and not line.endswith("\n"):
-            line = text.readline(MAX_MESSAGE_BYTES + 1)
-
-
-def _document(number: int, text: str) -> Iterator[tuple[str, Message]]:
-    """One JSON value over many lines: an object, or an array of them."""
-    if len(text) > MAX_MESSAGE_BYTES:
-        raise TooLargeError(f"one JSON value {_TOO_LARGE}. Put one item on each line")
-    if text.lstrip().startswith("{"):
-        yield f"line {number}", text
-    else:
-        for position, message in enumerate(decode(text, list[Raw]), 1):
-            yield f"item {position}", message
-
-
 def _whole(stream: Stream) -> bytes:
     content = stream.read(MAX_MESSAGE_BYTES + 1)
-    if len(content) > MAX_MESSAGE_BYTES:
-        raise TooLargeError(f"{_TOO_LARGE}. Save the article's text alone")
+    check_size(content)
     return content
 
 

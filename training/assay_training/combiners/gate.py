@@ -35,7 +35,7 @@ class GateMethod(BaseMethod, frozen=True, tag="gate"):
         cheap = _fit_stage(out_of_fold.without(deferred), validation, optional)
         if not deferred:
             return Gate(cheap)
-        seen = out_of_fold.where(~np.isnan([out_of_fold.opinions[n] for n in deferred]).any(axis=0))
+        seen = out_of_fold.where(np.isfinite(sum(out_of_fold.opinions[n] for n in deferred)))
         if rarer_count(seen.labels) == 0:
             return Gate(cheap)
         full = _fit_stage(seen, validation, optional)

@@ -1,0 +1,1 @@
+"""Assay and its peers, timed side by side. `make bench` runs it."""

@@ -1,0 +1,97 @@
+import csv
+import io
+import json
+import os
+import subprocess
+
+import pytest
+
+from assay import Scorer
+from tests.programs import ASSAY, assay, json_lines
+from tests.samples import PAGE, POST, labelled_rows, write_rows
+
+
+def test_results_go_to_standard_output_and_the_device_to_standard_error():
+    result = assay("score", "--text", POST["text"])
+    assert [verdict["label"] for verdict in json_lines(result.stdout)] == ["flagged"]
+    assert " on cpu (" in result.stderr or " on cuda (" in result.stderr
+
+
+def test_a_bad_line_is_named_and_the_rest_are_scored_in_order(tmp_path):
+    (tmp_path / "story.html").write_text(PAGE, encoding="utf-8")
+    lines = '{"id": "a", "text": "one"}\n{"id": "b"}\n{"id": "c", "text": "three"}\n'
+    result = assay("score", "-", tmp_path / "story.html", stdin=lines)
+    assert [verdict["id"] for verdict in json_lines(result.stdout)] == ["a", "c", "story.html"]
+    assert "standard input, line 2: text: this field is required" in result.stderr
+    assert result.returncode == 1
+
+
+def test_csv_output_holds_no_formula():
+    result = assay("score", "--format", "csv", stdin=json.dumps(POST | {"id": "=1+1"}))
+    [row] = csv.DictReader(io.StringIO(result.stdout))
+    assert (row["id"], row["label"]) == ("'=1+1", "flagged")
+    assert 0 < float(row["social"]) < 1
+
+
+def test_the_table_explains_and_passes_no_escape_to_the_terminal():
+    result = assay("score", "--format", "table", "--explain", "--text", f"\x1b[2J{POST['text']}")
+    _, row, reason = result.stdout.splitlines()
+    assert row.startswith("flagged")
+    assert "This wording" in reason
+    assert "\x1b" not in result.stdout
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    path = write_rows(tmp_path / "many.jsonl", labelled_rows(5_000))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*ASSAY, "score", path], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert len(process.stderr.readlines()) == 1
+
+
+def test_train_export_evaluate_and_score_work_together(recipe_file, tmp_path):
+    rows = labelled_rows(1_100)
+    first, second, held, test = (
+        write_rows(tmp_path / f"{name}.jsonl", rows[start:end])
+        for name, start, end in [("a", 0, 350), ("b", 350, 700), ("v", 700, 900), ("t", 900, 1_100)]
+    )
+    out = tmp_path / "model"
+    trained = assay("train", recipe_file, "--data", first, second, "--val", held, "--out", out)
+    assert (trained.returncode, trained.stdout) == (0, ""), trained.stderr
+    assert "Training on 700 rows, with 200 for validation" in trained.stderr
+    assert "encoder: fitting" in trained.stderr
+
+    assert assay("export", f"{out}.run", "--out", tmp_path / "again").returncode == 0
+    assert Scorer.load(tmp_path / "again").model == Scorer.load(out).model
+
+    evaluated = assay("evaluate", test, "--model", out, "--format", "json")
+    figures = json.loads(evaluated.stdout)
+    verdicts = json_lines(assay("score", test, env=os.environ | {"ASSAY_MODEL": str(out)}).stdout)
+    right = [(v["score"] >= 0.5) == (int(v["id"]) % 2 == 0) for v in verdicts]
+    assert figures["accuracy"] == sum(right) / 200 > 0.9
+    assert figures["auc"] > max(figures["auc_text_alone"], figures["auc_author_alone"])
+    assert "warning" not in evaluated.stderr
+    assert "350 of these rows were used" in assay("evaluate", first, "--model", out).stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["score", "--text", "a", "--model", "absent"], "absent is not a bundle"),
+        (["evaluate", "-"], "no row is labelled"),
+        (["train", "gatde", "--out", "model"], "one of: default, gated"),
+        (["export", "absent", "--out", "model"], "no finished run"),
+    ],
+)
+def test_a_mistake_gets_one_line_with_the_remedy(args, message, tmp_path):
+    result = assay(*args, stdin=json.dumps(POST), cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert message in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr
+
+
+def test_a_port_in_use_is_named(server):
+    result = assay("serve", "--port", server.rsplit(":", 1)[1])
+    assert result.returncode == 1
+    assert "Choose another --port" in result.stderr

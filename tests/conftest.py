@@ -1,0 +1,108 @@
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+import local_broker
+from assay import Scorer
+from tests import samples
+from tests.programs import need, serving
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("ASSAY_FAIL_ON_SKIP") and "gpu" not in item.keywords:
+        report.outcome = "failed"
+        report.longrepr = f"CI allows no skip: {report.longrepr}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    """pytest's own summary groups skips by line, and so does not name the tests."""
+    for report in terminalreporter.stats.get("skipped", []):
+        terminalreporter.line(f"SKIPPED {report.nodeid}: {report.longrepr[2].split(': ', 1)[-1]}")
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("ASSAY_DATA")
+    if not folder:
+        pytest.skip("needs the research data: set ASSAY_DATA to its folder")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def scorer():
+    return Scorer.load(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving("--device", "cpu") as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    need("java")
+    need("mvn")
+    port = local_broker.free_port()
+    with local_broker.broker(tmp_path_factory.mktemp("kafka"), port):
+        yield f"127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="session")
+def recipe_file(tmp_path_factory):
+    """The real `gated` recipe, with a tiny transformer and a small table of n-grams."""
+    from assay_training.recipe import BUILT_IN
+
+    folder = tmp_path_factory.mktemp("recipe")
+    transformer = samples.write_tiny_transformer(folder / "transformer")
+    text = (BUILT_IN / "gated.toml").read_text()
+    for old, new in {
+        "sentence-transformers/all-MiniLM-L6-v2": transformer.as_posix(),
+        "bits = 20": "bits = 14",
+        "max_tokens = 64": "max_tokens = 24",
+        "learning_rate = 2e-4": "learning_rate = 3e-3\ndropout = 0.1",
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    path = folder / "tiny.toml"
+    path.write_text(text)
+    return path
+
+
+@pytest.fixture(scope="session")
+def labelled_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "posts.jsonl"
+    return samples.write_rows(path, samples.labelled_rows(900))
+
+
+@pytest.fixture(scope="session")
+def fitted(recipe_file, labelled_file, tmp_path_factory):
+    from assay_training.recipe import load_recipe
+    from assay_training.splits import Sources
+    from assay_training.training import train
+
+    run = tmp_path_factory.mktemp("run")
+    return train(load_recipe(str(recipe_file)), Sources([labelled_file]), run)
+
+
+@pytest.fixture(scope="session")
+def bundle(fitted, tmp_path_factory):
+    from assay_export.writer import write_bundle
+
+    folder = tmp_path_factory.mktemp("bundle")
+    write_bundle(fitted, folder)
+    return folder

@@ -1,0 +1,96 @@
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay import Author, Item
+from assay.features import Ngrams, Profile, Social, Tokens
+from assay.features.cleaning import CLEANERS, has_words
+
+any_text = st.text(st.characters(), max_size=80)
+
+
+def ids_by_text(features, texts):
+    tensors = features.extract([Item(text=text) for text in texts]).tensors
+    return np.split(tensors["ids"], tensors["offsets"][1:-1], axis=1)
+
+
+@given(st.lists(any_text, min_size=1, max_size=6), st.sampled_from(list(CLEANERS)))
+def test_a_text_has_the_same_ngrams_in_any_batch(texts, cleaning):
+    features = Ngrams(cleaning=cleaning)
+    for text, together in zip(texts, ids_by_text(features, texts), strict=True):
+        np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
+
+
+def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
+    def hashed(ngram):
+        value = 0
+        for byte in ngram:
+            value = (value + byte) * 2654435761 % 2**32
+        return value >> 12
+
+    padded = " café \0\0".encode()
+    expected = [[hashed(padded[i : i + n]) for i in range(7)] + [0, 0] for n in (2, 3)]
+    assert ids_by_text(Ngrams(shortest=2, longest=3), ["café"])[0].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("cleaning", "text", "expected"),
+    [
+        ("light", " Read  THIS\r\nhttps://t.co/x1 \n", "Read THIS\nhttp"),
+        ("light", "half \ud83d pair", "half ? pair"),
+        ("plain", "RT @desk: It\u2019s #Here &amp; now https://t.co/x _URL_", "it's here & now"),
+        ("plain", "va\u200bccine \uff21 :red_heart: URL", "vaccine a"),
+        ("plain", "a curl of art @noon", "a curl of art"),
+    ],
+)
+def test_cleaning(cleaning, text, expected):
+    assert CLEANERS[cleaning](text) == expected
+
+
+@given(any_text, st.sampled_from(list(CLEANERS)))
+def test_line_ends_do_not_change_what_is_read(text, cleaning):
+    text = text.replace("\r", "")
+    assert CLEANERS[cleaning](text.replace("\n", "\r\n")) == CLEANERS[cleaning](text)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "https://example.com/story", "@desk 123 🙂 !!"])
+def test_links_mentions_and_symbols_are_not_words(text):
+    assert not has_words(text)
+    assert has_words(f"{text} #go")
+
+
+def test_passages_reach_from_the_first_word_to_the_last():
+    words = [f"w{number}" for number in range(5_000)]
+    passages = Tokens(max_passages=8).passages(" ".join(words))
+    assert len(passages) == 8
+    assert passages[0].startswith("w0 ")
+    assert passages[-1].endswith(" w4999")
+    assert all(passage.split()[0] in words for passage in passages)
+
+
+def test_a_missing_count_is_not_a_zero():
+    items = [Item(text="", author=Author(followers=5, friends=n)) for n in (0, None)]
+    zero, missing = Social().extract(items).tensors["values"]
+    assert zero[1] == 0
+    assert np.isnan(missing[1])
+
+
+def test_an_expert_reads_only_authors_that_have_its_fields():
+    authors = [None, Author(id="1"), Author(followers=0), Author(verified=False)]
+    items = [Item(text="", author=author) for author in authors]
+    assert Social().extract(items).owners.tolist() == [2]
+    assert Profile().extract(items).owners.tolist() == [3]
+
+
+@pytest.mark.parametrize("features", [Social(), Profile()])
+def test_author_features_read_no_id_place_language_or_absolute_date(features):
+    def values(year, **personal):
+        author = Author(followers=9, created_at=datetime(year, 3, 1, tzinfo=UTC), **personal)
+        item = Item(text="", created_at=datetime(year, 6, 1, tzinfo=UTC), author=author)
+        return features.extract([item]).tensors["values"]
+
+    other = values(2026, id="77", location="Lagos", time_zone="Tehran", lang="ru")
+    np.testing.assert_array_equal(values(2012), other)

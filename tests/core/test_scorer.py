@@ -1,0 +1,158 @@
+import json
+import shutil
+from datetime import UTC, datetime
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay import Author, Item, Scorer
+from assay.arrays import logit
+from assay.bundle import DEFAULT_BUNDLE, FORMAT_VERSION
+from assay.errors import BundleError
+from assay.limits import BATCH_ITEMS
+from tests.samples import PARAGRAPHS, POST, labelled_rows
+
+ALARMING = msgspec.convert(POST, Item)
+counts = st.none() | st.integers(0, 2**53)
+moments = st.none() | st.datetimes(timezones=st.none() | st.just(UTC))
+authors = st.builds(
+    Author,
+    screen_name=st.none() | st.text(max_size=20),
+    followers=counts,
+    friends=counts,
+    statuses=counts,
+    listed=counts,
+    verified=st.none() | st.booleans(),
+    created_at=moments,
+    description=st.none() | st.text(max_size=20),
+)
+items = st.builds(
+    Item,
+    text=st.text(st.characters(), max_size=60) | st.sampled_from([POST["text"], *PARAGRAPHS]),
+    title=st.none() | st.text(max_size=20),
+    created_at=moments,
+    author=st.none() | authors,
+)
+
+
+def test_the_shipped_bundle_tells_an_alarming_post_from_a_calm_one(scorer):
+    alarming, calm = scorer.score([ALARMING, Item(id=2**70, text=PARAGRAPHS[0])])
+    assert (alarming.id, alarming.label) == ("17", "flagged")
+    assert (calm.id, calm.label) == (str(2**70), "clear")
+    assert None not in (alarming.experts[name] for name in ("ngram", "social", "profile"))
+    assert (calm.experts["social"], calm.experts["profile"]) == (None, None)
+
+
+def test_the_shipped_bundle_is_at_most_40_mb():
+    assert sum(path.stat().st_size for path in DEFAULT_BUNDLE.rglob("*")) <= 40_000_000
+
+
+@given(st.lists(items, max_size=6))
+def test_any_item_gets_the_same_sound_verdict_alone_and_in_a_batch(scorer, batch):
+    for item, together in zip(batch, scorer.score(batch), strict=True):
+        [alone] = scorer.score([item], explain=True)
+        assert together.label == alone.label
+        assert together.score == pytest.approx(alone.score, abs=1e-5)
+        assert (alone.score is None) if alone.label == "unscored" else (0 <= alone.score <= 1)
+        assert all(0 <= a < b <= len(item.text) for r in alone.reasons for a, b in r.spans)
+
+
+def test_verdicts_keep_their_order_across_batches_and_kinds(scorer):
+    texts = ["a post", "", "an article " * 200]
+    many = (Item(id=number, text=texts[number % 3]) for number in range(BATCH_ITEMS + 5))
+    assert [v.id for v in scorer.score(many)] == [str(n) for n in range(BATCH_ITEMS + 5)]
+
+
+def test_an_item_with_no_words_is_unscored_with_a_reason(scorer):
+    [verdict] = scorer.score([Item(text="https://example.com 🙂", author=ALARMING.author)])
+    assert (verdict.label, verdict.score) == ("unscored", None)
+    assert [reason.type for reason in verdict.reasons] == ["out_of_scope"]
+
+
+@pytest.mark.parametrize("expert", ["ngram", "encoder"])
+def test_a_long_article_is_judged_on_more_than_its_opening(scorer, expert):
+    opening = " ".join(PARAGRAPHS * 8)
+    endings = [opening, " ".join([POST["text"]] * 50)]
+    articles = [Item(text=f"{opening} {ending}") for ending in endings]
+    calm, alarming = scorer.ensemble.experts[expert].logits(articles)
+    assert alarming > calm + 1
+
+
+def test_the_encoder_runs_only_where_the_cheap_experts_are_in_doubt(scorer):
+    words = POST["text"].split()
+    texts = [" ".join([*words[:n], PARAGRAPHS[0][:m]]) for n in range(15) for m in (5, 40, 120)]
+    gate = scorer.manifest.policy("post").combiner
+    verdicts = scorer.score(Item(text=text) for text in texts)
+    cheap = gate.cheap.combine({"ngram": logit([v.experts["ngram"] for v in verdicts])})
+    ran = [verdict.experts["encoder"] is not None for verdict in verdicts]
+    assert ran == ((gate.doubt[0] < cheap) & (cheap < gate.doubt[1])).tolist()
+    assert 0 < sum(ran) < len(ran)
+
+
+def test_an_author_shifts_a_score_but_never_flags_a_clear_text(bundle):
+    scorer = Scorer.load(bundle)
+    policy = scorer.manifest.policy("post")
+    opinions = {
+        "ngram": np.array([-4.0, -4.0, 0.5]),
+        "social": np.array([np.nan, 50.0, 50.0]),
+        "profile": np.array([np.nan, 50.0, 50.0]),
+        "encoder": np.full(3, np.nan),
+    }
+    alone, worst_author, doubtful = scorer.ensemble.conclude(opinions, policy).scores
+    assert alone < worst_author < policy.thresholds.flagged < doubtful
+
+
+def test_an_explanation_marks_the_words_that_raised_the_score(bundle):
+    text = "🙂 the city says this miracle hoax is a secret about water"
+    scorer = Scorer.load(bundle)
+    [plain], [explained] = (scorer.score([Item(text=text)], explain=e) for e in (False, True))
+    assert (plain.reasons, plain.score) == ((), explained.score)
+    marked = {text[start:end] for start, end in explained.reasons[0].spans}
+    assert {"miracle", "hoax", "secret"} <= marked
+    assert len(marked) <= 4
+
+
+def test_an_explanation_says_when_the_author_moved_the_score(bundle):
+    author = Author(followers=80_000, verified=True, created_at=datetime(2011, 1, 1, tzinfo=UTC))
+    item = Item(text="the miracle report", created_at=ALARMING.created_at, author=author)
+    [verdict] = Scorer.load(bundle).score([item], explain=True)
+    assert verdict.reasons[-1].type == "author"
+    assert "lowered" in verdict.reasons[-1].message
+
+
+def newer(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["format_version"] = FORMAT_VERSION + 1
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "manifest.json").unlink(), "is not a bundle"),
+        (lambda folder: (folder / "manifest.json").write_text("{"), "damaged"),
+        (lambda folder: (folder / "encoder/weights.bin").write_text("x"), "does not match"),
+        (lambda folder: (folder / "ngram/float.onnx").unlink(), "ngram/float.onnx is missing"),
+        (newer, "Upgrade Assay"),
+    ],
+)
+def test_a_bundle_that_cannot_be_used_says_why(bundle, tmp_path, damage, message):
+    folder = shutil.copytree(bundle, tmp_path / "copy")
+    damage(folder)
+    with pytest.raises(BundleError, match=message):
+        Scorer.load(folder)
+
+
+def test_a_trained_bundle_beats_each_side_alone_on_new_rows(bundle):
+    rows = labelled_rows(600, seed=1)
+    labels = np.array([row["label"] == "fake" for row in rows])
+    verdicts = Scorer.load(bundle).score(msgspec.convert(rows, list[Item]))
+
+    def accuracy(scores):
+        return np.mean((np.array(scores) >= 0.5) == labels)
+
+    alone = [accuracy([v.experts[name] for v in verdicts]) for name in ("ngram", "social")]
+    assert accuracy([verdict.score for verdict in verdicts]) > max(alone) > 0.85

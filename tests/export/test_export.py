@@ -1,0 +1,105 @@
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import onnx
+import pytest
+
+from assay import Scorer
+from assay.bundle import DEFAULT_BUNDLE
+from assay.errors import BundleError
+from assay_export import parity
+from assay_export.parity import ParityError, check_parity
+from assay_export.writer import write_bundle
+
+
+@dataclass
+class Drifted:
+    """A model whose graph says something a little different from what it says."""
+
+    model: object
+
+    def predict(self, tensors):
+        return self.model.predict(tensors) * 1.005
+
+    def write_graphs(self, folder):
+        self.model.write_graphs(folder)
+
+
+def with_drift(fitted, name):
+    return replace(fitted, models={**fitted.models, name: Drifted(fitted.models[name])})
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.mark.parametrize("name", ["ngram", "social", "profile", "encoder"])
+def test_parity_catches_a_small_drift_in_any_expert(fitted, bundle, name):
+    with pytest.raises(ParityError, match=f"{name} float: largest difference"):
+        check_parity(bundle, with_drift(fitted, name).scorer(), fitted.sample)
+
+
+def test_parity_catches_an_int8_graph_that_changes_labels(fitted, bundle, monkeypatch):
+    load = parity.load_expert
+
+    def damaged(folder, spec, int8=True):
+        expert = load(folder, spec, int8=int8)
+        return replace(expert, predict=lambda t: expert.predict(t) + 2) if int8 else expert
+
+    monkeypatch.setattr(parity, "load_expert", damaged)
+    with pytest.raises(ParityError, match="encoder int8: labels agreeing"):
+        check_parity(bundle, fitted.scorer(), fitted.sample)
+
+
+def test_a_failed_export_leaves_the_earlier_bundle_and_nothing_else(fitted, bundle):
+    before, neighbours = contents(bundle), set(bundle.parent.iterdir())
+    with pytest.raises(ParityError, match="no bundle was written"):
+        write_bundle(with_drift(fitted, "ngram"), bundle)
+    assert contents(bundle) == before
+    assert set(bundle.parent.iterdir()) == neighbours
+
+
+def test_exporting_again_replaces_a_bundle_with_the_same_bytes(fitted, bundle):
+    before = contents(bundle)
+    write_bundle(fitted, bundle)
+    assert contents(bundle) == before
+
+
+def test_a_folder_with_other_files_is_never_replaced(fitted, tmp_path):
+    (tmp_path / "thesis.txt").write_text("years of work")
+    for out in (tmp_path, tmp_path / "thesis.txt"):
+        with pytest.raises(BundleError, match=r"thesis\.txt"):
+            write_bundle(fitted, out)
+    assert (tmp_path / "thesis.txt").read_text() == "years of work"
+
+
+def test_a_bundle_holds_no_pickle_training_text_or_local_path(fitted, bundle):
+    for folder in (bundle, DEFAULT_BUNDLE):
+        files = contents(folder)
+        assert {path.suffix for path in files} == {".json", ".md", ".onnx", ".bin"}
+        secrets = [fitted.sample[0].text, sys.prefix, str(bundle.parent), "site-packages"]
+        assert not [s for s in secrets for content in files.values() if s.encode() in content]
+
+
+def test_both_encoder_graphs_read_one_file_of_int8_weights():
+    def read(name):
+        graph = onnx.load(Path(DEFAULT_BUNDLE, "encoder", name), load_external_data=False).graph
+        shared = {t.name: t for t in graph.initializer if t.external_data}
+        return shared, {node.op_type for node in graph.node}
+
+    (float_weights, float_operators), (int8_weights, int8_operators) = map(
+        read, ["float.onnx", "int8.onnx"]
+    )
+    assert float_weights == int8_weights
+    matrices = [
+        tensor for tensor in int8_weights.values() if min(tensor.dims) > 2 == len(tensor.dims)
+    ]
+    assert {tensor.data_type for tensor in matrices} == {onnx.TensorProto.INT8}
+    assert "DynamicQuantizeMatMul" in int8_operators - float_operators
+
+
+def test_the_card_names_the_model_and_its_data(bundle):
+    card = (bundle / "MODEL_CARD.md").read_text()
+    assert Scorer.load(bundle).model in card
+    assert "| posts.jsonl | 750 | 150 |" in card

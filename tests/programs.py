@@ -1,0 +1,66 @@
+"""Runs the `assay` command as users do, and finds the other programs that tests need."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+
+import pytest
+
+from local_broker import free_port, is_listening
+
+ASSAY = [sys.executable, "-m", "assay_cli"]
+
+_PACKAGES = {"java": "default-jre-headless", "mvn": "maven", "chromium": "chromium"}
+
+
+def need(program):
+    """The program's path. Without it, the test is skipped with the command that installs it."""
+    path = shutil.which(program)
+    if path is None:
+        pytest.skip(f"needs {program}: apt-get install {_PACKAGES[program]}")
+    return path
+
+
+def assay(*args, stdin="", **options):
+    command = [*ASSAY, *map(str, args)]
+    return subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", check=False, **options
+    )
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@contextmanager
+def running(*args, command=ASSAY, **options):
+    """SIGTERM ends the command when the block does, and it must then exit cleanly."""
+    with subprocess.Popen([*command, *map(str, args)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+    assert process.returncode == 0
+
+
+@contextmanager
+def serving(*args, **options):
+    port = free_port()
+    with running("serve", "--port", port, *args, **options) as process:
+        deadline = time.monotonic() + 60
+        while not is_listening(port):
+            assert process.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}"
+
+
+def post(url, body, content_type="application/json"):
+    data = body if isinstance(body, bytes) else json.dumps(body).encode()
+    request = urllib.request.Request(url, data, {"Content-Type": content_type})
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        return json.load(response)

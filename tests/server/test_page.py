@@ -1,0 +1,56 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from assay import Item
+from tests.programs import need
+from tests.samples import PARAGRAPHS, POST
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = need("chromium")
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=path, args=[offline])
+
+
+@pytest.fixture
+def check(browser, server):
+    page = browser.new_page()
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+
+    def check(text, title=""):
+        page.goto(server)
+        page.get_by_label("Text of a post").fill(text)
+        page.get_by_label("Headline").fill(title)
+        page.get_by_role("button", name="Check").click()
+        return page
+
+    yield check
+    page.close()
+    assert complaints == []
+
+
+def test_a_pasted_post_shows_its_verdict_and_marked_words(check, scorer):
+    text = f"🙂\n{POST['text']}"
+    page = check(text)
+    [verdict] = scorer.score([Item(text=text)], explain=True)
+    expect(page.locator("#label")).to_contain_text("Flagged")
+    expect(page.locator("#score")).to_have_text(f"{verdict.score:.2f}")
+    expect(page.locator("mark")).to_have_text([text[a:b] for a, b in verdict.reasons[0].spans])
+
+
+def test_a_calm_article_is_not_called_true(check):
+    page = check("\n\n".join(PARAGRAPHS), "Library opens later")
+    expect(page.locator("#label")).to_have_text("No warning signs")
+    expect(page.locator(".verdict")).to_contain_text("That does not make it true")
+
+
+def test_pasted_markup_stays_text(check):
+    text, title = f"\n</textarea><b>bold</b> {POST['text']}", '"><b>title</b>'
+    page = check(text, title)
+    expect(page.locator("#label")).to_be_visible()
+    expect(page.get_by_label("Text of a post")).to_have_value(text)
+    expect(page.get_by_label("Headline")).to_have_value(title)
+    expect(page.locator("b")).to_have_count(0)

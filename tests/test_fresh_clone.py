@@ -1,0 +1,45 @@
+"""`make run`, in a copy of the project with no environment."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from local_broker import free_port, is_listening
+from tests.programs import post
+from tests.samples import PAGE, POST
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_make_run_serves_a_post_and_a_saved_article_without_torch(tmp_path):
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "build", "*.run")
+    clone = shutil.copytree(ROOT, tmp_path / "clone", ignore=ignored)
+    port = free_port()
+    # Under `make test`, make's own variables would carry that command's arguments into this one.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    command = ["make", "run", f"ARGS=--port {port}"]
+    with subprocess.Popen(command, cwd=clone, env=env, start_new_session=True) as make:
+        try:
+            while not is_listening(port):
+                assert make.poll() is None
+                time.sleep(0.2)
+            url = f"http://127.0.0.1:{port}/v1/score"
+            assert post(url, POST)["experts"]["social"] is not None
+            assert post(url, PAGE.encode(), "text/html")["label"] == "clear"
+        finally:
+            os.killpg(make.pid, signal.SIGTERM)
+
+    installed = {path.name for path in clone.glob(".venv/lib/*/site-packages/*")}
+    assert "onnxruntime" in installed
+    assert not installed & {"torch", "transformers", "sklearn"}
+
+    def run(*args):
+        command = [clone / ".venv/bin/assay", *args]
+        return subprocess.run(command, input=row, capture_output=True, text=True, check=False)
+
+    row = '{"text": "a post", "label": "real"}'
+    assert "accuracy" in run("evaluate", "-").stdout
+    assert "comes with the train extra" in run("train", "gated", "--out", "model").stderr

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as reference
+
+from assay.arrays import sigmoid
+from assay.bundle import ExpertSpec
+from assay.combiners import Vote
+from assay.features import Ngrams, Social, Tokens
+from assay_training.combiners import GateMethod
+from assay_training.combiners.base import Scored
+from assay_training.metrics import classification
+from assay_training.thresholds import FalseAlarms
+
+EXPERTS = {
+    "ngram": ExpertSpec(features=Ngrams(), output="logit"),
+    "social": ExpertSpec(features=Social(), output="probabilities"),
+    "encoder": ExpertSpec(features=Tokens(), output="logit", deferred=True),
+}
+scored_rows = st.lists(st.tuples(st.sampled_from([0, 0.2, 0.5, 0.7, 1]), st.integers(0, 1)))
+
+
+def scored(seed, **separations):
+    """Independent experts. One with separation d has the true log odds d * opinion."""
+    random = np.random.default_rng(seed)
+    labels = random.integers(0, 2, 20_000)
+    opinions = {n: random.normal(d * (labels - 0.5)) for n, d in separations.items()}
+    return Scored(opinions, labels)
+
+
+def fit(share=0.1, **separations):
+    rows = scored(0, **separations), scored(1, **separations)
+    return GateMethod(max_deferred_share=share).fit(EXPERTS, *rows, FalseAlarms(0.2, 0.3))
+
+
+def test_the_gate_finds_the_true_weight_of_each_expert():
+    gate = fit(ngram=2, social=1, encoder=3)
+    weights = {name: term.weight for name, term in gate.full.terms.items()}
+    assert weights == pytest.approx({"ngram": 2, "social": 1, "encoder": 3}, abs=0.2)
+    assert list(gate.cheap.terms) == ["ngram", "social"]
+
+
+def test_the_gate_stays_calibrated_without_authors_though_every_training_row_had_one():
+    def shifted(seed):
+        rows = scored(seed, ngram=2, social=2)
+        rows.opinions["social"] += 3
+        return rows
+
+    experts = {name: EXPERTS[name] for name in ("ngram", "social")}
+    gate = GateMethod().fit(experts, shifted(0), shifted(1), FalseAlarms())
+    opinions = {"ngram": np.array([-1.0, 0.0, 1.0]), "social": np.full(3, np.nan)}
+    np.testing.assert_allclose(gate.combine(opinions), [-2, 0, 2], atol=0.15)
+
+
+def test_an_expert_that_points_the_wrong_way_is_ignored():
+    assert fit(ngram=2, social=-1, encoder=3).cheap.terms["social"].weight == 0
+
+
+@pytest.mark.parametrize("share", [0.02, 0.1])
+def test_a_useful_encoder_gets_nearly_its_share_and_no_more(share):
+    gate = fit(share, ngram=2, social=1, encoder=3)
+    doubted = gate.in_doubt(scored(1, ngram=2, social=1).opinions)
+    assert 0.8 * share < doubted.mean() <= share
+
+
+def test_an_encoder_that_does_harm_on_validation_rows_is_never_run():
+    train = scored(0, ngram=3, social=1, encoder=3)
+    validation = scored(1, ngram=3, social=1, encoder=0)
+    gate = GateMethod().fit(EXPERTS, train, validation, FalseAlarms())
+    assert not gate.in_doubt(validation.opinions).any()
+
+
+def test_a_vote_counts_only_the_experts_that_ran():
+    opinions = {"a": np.array([2.0, 2.0]), "b": np.array([-1.0, np.nan])}
+    soft, hard = (sigmoid(Vote({"a": 1, "b": 3}, h).combine(opinions)) for h in (False, True))
+    np.testing.assert_allclose(soft, [(sigmoid(2) + 3 * sigmoid(-1)) / 4, sigmoid(2)])
+    np.testing.assert_allclose(hard, [0.25, 1], atol=1e-3)
+
+
+@given(scored_rows, st.sampled_from([0.01, 0.1, 0.4]))
+def test_thresholds_keep_to_the_budget_even_with_equal_scores(rows, budget):
+    scores, labels = map(np.array, zip(*rows, (0.1, 0), strict=True))
+    found = FalseAlarms(budget, 2 * budget).thresholds(scores, labels)
+    assert np.mean(scores[labels == 0] >= found.flagged) <= budget
+    assert np.mean(scores[labels == 0] >= found.uncertain) <= 2 * budget
+    assert 0 < found.uncertain <= found.flagged >= 0.5
+
+
+@given(scored_rows)
+def test_figures_match_scikit_learn(rows):
+    scores, labels = map(np.array, zip(*rows, (0.5, 0), (0.2, 1), strict=True))
+    names = ["accuracy", "precision", "recall", "f1"]
+    expected = {n: getattr(reference, f"{n}_score")(labels, scores >= 0.5) for n in names}
+    expected["auc"] = reference.roc_auc_score(labels, scores)
+    assert classification(scores, labels) == pytest.approx(expected)

@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay import Item
+from assay.errors import InputError
+from assay_training.data import Example
+from assay_training.splits import Sources, assign_folds, make_splits
+from tests.samples import PARAGRAPHS, labelled_rows, write_rows
+
+
+def example(text, fake=False, group=None):
+    return Example(Item(text=text), fake, None, group, Path("posts.jsonl"))
+
+
+def ids(rows):
+    return {row.item.id for row in rows}
+
+
+@pytest.fixture
+def split(tmp_path):
+    def split(data, validation=(), test=()):
+        files = [
+            [write_rows(tmp_path / f"{number}.jsonl", rows)] if rows else []
+            for number, rows in enumerate((data, validation, test))
+        ]
+        return make_splits(Sources(*files), folds=5, seed=0)
+
+    return split
+
+
+@given(st.lists(st.tuples(st.integers(0, 12), st.booleans()), max_size=60), st.integers(0, 9))
+def test_a_fold_never_cuts_through_a_group(rows, seed):
+    rows += [(group, True) for group in range(3)]
+    folds = assign_folds([example("text", fake, str(group)) for group, fake in rows], 3, seed)
+    pairs = {(group, fold) for (group, _), fold in zip(rows, folds, strict=True)}
+    assert len(pairs) == len({group for group, _ in rows})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_near_duplicates_share_a_fold_and_labels_are_spread_evenly(seed):
+    text = PARAGRAPHS[0]
+    copies = [text, text.upper(), f"RT @desk: {text} https://t.co/x", f"{text} Do share."]
+    others = [example(row["text"], row["label"] == "fake") for row in labelled_rows(200)]
+    folds = assign_folds([*map(example, copies), *others], 5, seed)
+    assert len(set(folds[:4])) == 1
+    assert np.ptp(np.bincount(folds[4::2])) <= 1
+
+
+def test_the_split_field_decides_and_test_rows_are_never_used(split):
+    names = ["train", "train", "TRAIN", "dev", "test"]
+    splits = split([row | {"split": names[n % 5]} for n, row in enumerate(labelled_rows(200))])
+    assert ids(splits.train) == {str(n) for n in range(200) if n % 5 < 3}
+    assert ids(splits.validation) == {str(n) for n in range(200) if n % 5 == 3}
+
+
+def test_texts_that_recur_in_a_later_split_are_removed_from_the_earlier(split):
+    rows, held = labelled_rows(100), labelled_rows(30, seed=1)
+    repeat = {"id": "again", "text": f"{rows[0]['text'].upper()}! https://t.co/x", "label": "fake"}
+    splits = split(rows, [*held, repeat], [{"text": rows[1]["text"]}, {"text": held[2]["text"]}])
+    assert ids(splits.train) == {str(n) for n in range(2, 100)}
+    assert ids(splits.validation) == {str(n) for n in range(30) if n != 2} | {"again"}
+
+
+def test_validation_rows_are_set_aside_when_none_are_given(split):
+    splits = split([*labelled_rows(120), {"id": "x", "text": "who knows", "label": "unverified"}])
+    assert (len(splits.train), len(splits.validation)) == (100, 20)
+    assert ids(splits.train + splits.validation) == {str(n) for n in range(120)}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (labelled_rows(200)[::2], "has 100 and 0"),
+        (labelled_rows(10), "at least 20 rows labelled fake"),
+        ([*labelled_rows(99), {"text": "a", "label": 1}], "line 100: label: expected 'fake'"),
+        ([*labelled_rows(99), {"text": "a", "split": "val"}], "line 100: split: expected 'train'"),
+        ([row | {"group": "one"} for row in labelled_rows(99)], "only 1 groups"),
+    ],
+)
+def test_data_that_cannot_be_trained_on_says_why(split, rows, message):
+    with pytest.raises(InputError, match=message):
+        split(rows)

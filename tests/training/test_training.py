@@ -1,0 +1,139 @@
+import random
+
+import msgspec
+import numpy as np
+import pytest
+
+from assay import Item, Scorer
+from assay.errors import InputError
+from assay_export.writer import write_bundle
+from assay_training.members import MemberTrainer
+from assay_training.metrics import auc
+from assay_training.models import fine_tuning
+from assay_training.progress import silent
+from assay_training.recipe import BUILT_IN, load_recipe
+from assay_training.splits import Sources, labels_of, make_splits
+from assay_training.training import train
+from tests.samples import labelled_rows, write_rows
+
+VOTE_RECIPE = """
+name = "voters"
+folds = 2
+combiner = { type = "vote", weights = "accuracy" }
+
+[members.words]
+features = { type = "ngrams", bits = 12 }
+model = { type = "linear_svm" }
+
+[members.forest]
+features = { type = "social" }
+model = { type = "sklearn", estimator = "random_forest", params = { n_estimators = 9 } }
+
+[members.linear]
+features = { type = "profile" }
+model = { type = "sklearn", estimator = "logistic_regression" }
+"""
+
+
+@pytest.fixture
+def recipe(recipe_file):
+    return load_recipe(str(recipe_file))
+
+
+def cheap(recipe):
+    members = {name: member for name, member in recipe.members.items() if not member.deferred}
+    return msgspec.structs.replace(recipe, members=members)
+
+
+def recipe_from(tmp_path, text):
+    (tmp_path / "recipe.toml").write_text(text)
+    return load_recipe(str(tmp_path / "recipe.toml"))
+
+
+@pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.toml")), ids=lambda path: path.stem)
+def test_each_built_in_recipe_has_the_four_experts(path):
+    assert list(load_recipe(path.stem).members) == ["ngram", "social", "profile", "encoder"]
+
+
+def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(
+    recipe, labelled_file, fitted, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(fine_tuning, "CHECKPOINT_SECONDS", 0)
+
+    def interrupt(task, done, total):
+        if task.startswith("encoder: fitting") and done == 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe, Sources([labelled_file]), tmp_path, interrupt)
+    seen = []
+    resumed = train(recipe, Sources([labelled_file]), tmp_path, lambda *step: seen.append(step))
+    assert all(task.startswith("encoder") for task, _, _ in seen)
+    assert next(done for _, done, _ in seen if done) == 21
+    assert resumed.manifest == fitted.manifest
+
+
+def test_saved_work_is_not_reused_for_other_data_or_another_seed(recipe, tmp_path):
+    def policies(rows, seed):
+        sources = Sources([write_rows(tmp_path / "posts.jsonl", rows)])
+        chosen = msgspec.structs.replace(cheap(recipe), seed=seed)
+        return train(chosen, sources, tmp_path / "run").manifest.experts
+
+    first = policies(labelled_rows(120), 0)
+    assert policies(labelled_rows(120, seed=1), 0) != first
+    assert policies(labelled_rows(120), 1) != first
+    assert policies(labelled_rows(120), 0) == first
+
+
+def test_out_of_fold_scores_come_from_models_that_never_saw_the_row(recipe, tmp_path):
+    rng = random.Random(0)
+    rows = [row | {"text": f"w{rng.randbytes(20).hex()}"} for row in labelled_rows(600)]
+    splits = make_splits(Sources([write_rows(tmp_path / "noise.jsonl", rows)]), 5, 0)
+    trainer = MemberTrainer("ngram", recipe.members["ngram"], splits, 0, tmp_path, silent)
+    trainer.write_assets()
+    member = trainer.train()
+    tensors = member.spec.features.extract([row.item for row in splits.train]).tensors
+    assert auc(member.model.predict(tensors), labels_of(splits.train)) > 0.99
+    assert auc(member.out_of_fold, labels_of(splits.train)) < 0.6
+
+
+def test_data_without_authors_trains_the_text_experts_alone(recipe, tmp_path):
+    path = write_rows(tmp_path / "posts.jsonl", labelled_rows(200, authors=False))
+    assert list(train(recipe, Sources([path]), tmp_path).manifest.experts) == ["ngram", "encoder"]
+
+
+def test_posts_and_articles_get_their_own_gate_and_thresholds(recipe, tmp_path):
+    rows = labelled_rows(300) + [
+        row | {"kind": "article"} for row in labelled_rows(300, seed=1, authors=False)
+    ]
+    sources = Sources([write_rows(tmp_path / "mixed.jsonl", rows)])
+    policies = train(cheap(recipe), sources, tmp_path).manifest.policies
+    assert policies["post"].combiner.cheap.terms["social"].weight > 0.1
+    assert policies["article"].combiner.cheap.terms["social"].weight == 0
+    assert policies["post"].thresholds != policies["article"].thresholds
+
+
+def test_other_members_and_another_combiner_need_only_a_recipe(labelled_file, tmp_path):
+    fitted = train(recipe_from(tmp_path, VOTE_RECIPE), Sources([labelled_file]), tmp_path / "run")
+    write_bundle(fitted, tmp_path / "bundle")
+    rows = labelled_rows(200, seed=1)
+    verdicts = Scorer.load(tmp_path / "bundle").score(msgspec.convert(rows, list[Item]))
+    assert list(verdicts[0].experts) == ["words", "forest", "linear"]
+    labels = np.array([row["label"] == "fake" for row in rows])
+    assert auc(np.array([verdict.score for verdict in verdicts]), labels) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("bits = 12", "bitz = 12", "unknown field `bitz`"),
+        ('{ type = "social" }', '{ type = "ngrams" }', "cannot read `ngrams` features"),
+        ("random_forest", "oracle", "must be one of boosted_trees"),
+        ("n_estimators", "trees", "unexpected keyword argument 'trees'"),
+        ("members.words", 'members."../words"', "matching regex"),
+        ("folds = 2", "folds = ", "line 3"),
+    ],
+)
+def test_a_mistake_in_a_recipe_is_named(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        recipe_from(tmp_path, VOTE_RECIPE.replace(old, new))
