@@ -32,6 +32,7 @@ def test_the_gated_recipe_learns_real_posts_with_the_real_encoder(data, tmp_path
 
     text = (BUILT_IN / "gated.toml").read_text()
     assert "epochs = 3" in text
+    text = text.replace("scored_folds = 2", "scored_folds = 1\nrefit = false")
     (tmp_path / "short.toml").write_text(
         text.replace("epochs = 3", "epochs = 1\nepoch_items = 2000")
     )

@@ -85,6 +85,16 @@ def test_saved_work_is_not_reused_for_other_data_or_another_seed(recipe, tmp_pat
     assert policies(labelled_rows(120), 0) == first
 
 
+def test_saved_scores_are_not_reused_for_another_model(recipe, labelled_file, tmp_path):
+    def policies(run, **settings):
+        members = {"ngram": msgspec.structs.replace(recipe.members["ngram"], **settings)}
+        chosen = msgspec.structs.replace(recipe, members=members)
+        return train(chosen, Sources([labelled_file]), tmp_path / run).manifest.policies
+
+    without_refit = policies("used", refit=False)
+    assert policies("used") == policies("fresh") != without_refit
+
+
 def test_out_of_fold_scores_come_from_models_that_never_saw_the_row(recipe, tmp_path):
     rng = random.Random(0)
     rows = [row | {"text": f"w{rng.randbytes(20).hex()}"} for row in labelled_rows(600)]

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import attrgetter
@@ -57,7 +57,7 @@ class MemberTrainer:
     def train(self) -> FittedMember | None:
         """None when too few rows have the fields that the member reads."""
         folds = self.splits.folds
-        scored = np.unique(folds[self._readable])[: 1 if self.member.holdout else None].tolist()
+        scored = np.unique(folds[self._readable])[: self.member.scored_folds].tolist()
         fewest = [rarer_count(self._labels[self._rows_outside(fold)]) for fold in scored]
         if min(fewest, default=0) < FEWEST_TRAINING_ROWS // 4:
             log.info("Skipped `%s`: too few rows of each label have its fields.", self.name)
@@ -65,12 +65,12 @@ class MemberTrainer:
 
         out_of_fold = np.full(len(folds), np.nan)
         for fold in scored:
-            stage = f"fold {fold + 1}"
             items = [self._items[index] for index in np.flatnonzero(folds == fold)]
-            out_of_fold[folds == fold] = self._logits(partial(self._fit, fold), items, stage)
-        model = self._fit(scored[0] if self.member.holdout else None)
+            out_of_fold[folds == fold] = self._logits(fold, items, _stage(fold))
+        final = None if self.member.refit else scored[0]
+        model = self._fit(final)
         items = [row.item for row in self.splits.validation]
-        validation = self._logits(lambda: model, items, "validation")
+        validation = self._logits(final, items, "validation")
 
         scale, offset = calibration(out_of_fold, self._labels)
         spec = msgspec.structs.replace(self._spec, scale=scale, offset=offset)
@@ -80,7 +80,7 @@ class MemberTrainer:
 
     def _fit(self, fold: int | None) -> FittedModel:
         """The model that never saw `fold`."""
-        stage = "all rows" if fold is None else f"fold {fold + 1}"
+        stage = _stage(fold)
         stem = self._folder / stage.replace(" ", "-")
 
         def fit() -> FittedModel:
@@ -99,18 +99,18 @@ class MemberTrainer:
         stem.with_suffix(".checkpoint").unlink(missing_ok=True)
         return model
 
-    def _logits(
-        self, model: Callable[[], FittedModel], items: Sequence[Item], stage: str
-    ) -> Floats:
+    def _logits(self, fold: int | None, items: Sequence[Item], stage: str) -> Floats:
+        """From the model that never saw `fold`."""
+
         def score() -> Floats:
-            expert = Expert(self._spec, self._extract, model().predict)
+            expert = Expert(self._spec, self._extract, self._fit(fold).predict)
             parts: list[Floats] = []
             for batch in batches(items, attrgetter("size")):
                 parts.append(expert.logits(batch))
                 self.progress(f"{self.name}: scoring, {stage}", sum(map(len, parts)), len(items))
             return np.concatenate(parts)
 
-        return once(self._folder / f"logits-{_digest(stage, items)}.pickle", score)
+        return once(self._folder / f"logits-{_digest(fold, items)}.pickle", score)
 
     def _rows_outside(self, fold: int | None) -> Indices:
         return np.compress(self.splits.folds[self._readable] != fold, self._readable)
@@ -163,6 +163,10 @@ class MemberTrainer:
     @property
     def _assets(self) -> Path:
         return self._folder / "assets"
+
+
+def _stage(fold: int | None) -> str:
+    return "all rows" if fold is None else f"fold {fold + 1}"
 
 
 def _digest(*parts: object) -> str:

@@ -23,8 +23,10 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     model: Model
     # Runs only where the combiner is in doubt.
     deferred: bool = False
-    # Fitted once, without the first fold, from which alone the combiner then learns to weigh it.
-    holdout: bool = False
+    # A slow model can be fitted for only some of the folds. The combiner learns from those.
+    scored_folds: Annotated[int, Meta(ge=1)] | None = None
+    # Without a last fit on all rows, the model of the first fold is the one exported.
+    refit: bool = True
     # Gives both labels of each data file the same total weight.
     balance: bool = False
 
