@@ -10,7 +10,8 @@ from assay.limits import MAX_ID_CHARS, MAX_TEXT_CHARS
 
 Kind: TypeAlias = Literal["post", "article"]
 KINDS: tuple[Kind, ...] = ("post", "article")
-Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
+MAX_COUNT = 2**53
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 
 # Longer than the posts of any platform's ordinary accounts.
 _LONGEST_POST_CHARS = 1_000

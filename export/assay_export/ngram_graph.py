@@ -12,36 +12,34 @@ from assay.arrays import Floats
 from assay.bundle import FLOAT_GRAPH
 from assay_export.opset import IR_VERSION, OPSET
 
-# Each text's sums are differences of one running sum. In double precision, what the texts
-# before it leave in that difference is far below what float32 can show.
+# Sums a table's entries over each text, as differences of one running sum. In double precision,
+# what the texts before it leave in that difference is far below what float32 can show.
+# GatherElements on a flat table is four times as fast as Gather on a table of pairs.
+_SUM = """
+    {name}_found = GatherElements({name}_table, flat_ids)
+    {name}_grid = Reshape({name}_found, shape)
+    {name}_by_byte = ReduceSum <keepdims = 0> ({name}_grid, second)
+    {name}_wide = Cast <to = 11> ({name}_by_byte)
+    {name}_padded = Concat <axis = 0> (origin, {name}_wide)
+    {name}_running = CumSum({name}_padded, along_bytes)
+    {name}_before = GatherElements({name}_running, starts)
+    {name}_after = GatherElements({name}_running, ends)
+    {name} = Sub({name}_after, {name}_before)
+"""
 _GRAPH = f"""
 <ir_version: {IR_VERSION}, opset_import: ["" : {OPSET}]>
-ngram (int32[lengths, bytes] ids, int64[bounds] offsets) => (double[items] logits)
+ngram (int32[bytes, lengths] ids, int64[bounds] offsets) => (double[items] logits)
 <int64[1] first = {{0}}, int64[1] second = {{1}}, int64[1] last = {{-1}},
- int64[1] end = {{{2**62}}}, int64 along_bytes = {{0}}, double one = {{1}}, double tiny = {{1e-12}}>
+ int64[1] end = {{{2**62}}}, int64 along_bytes = {{0}},
+ double[1] origin = {{0}}, double tiny = {{1e-12}}>
 {{
-    found = Gather(table, ids)
-    by_byte = ReduceSum <keepdims = 0> (found, first)
-    wide = Cast <to = 11> (by_byte)
-    running = CumSum(wide, along_bytes)
-    origin = Constant <value = double[1, 2] {{0, 0}}> ()
-    from_origin = Concat <axis = 0> (origin, running)
-    at_offsets = Gather(from_origin, offsets)
-    before = Slice(at_offsets, first, last)
-    after = Slice(at_offsets, second, end)
-    sums = Sub(after, before)
-    dot_column, squares_column = Split <axis = 1, num_outputs = 2> (sums)
-    dot = Squeeze(dot_column, second)
-    squares = Squeeze(squares_column, second)
-
+    shape = Shape(ids)
+    flat_ids = Reshape(ids, last)
     starts = Slice(offsets, first, last)
     ends = Slice(offsets, second, end)
-    size = Sub(ends, starts)
-    wide_size = Cast <to = 11> (size)
-    fraction = Div(wide_size, passage_bytes)
-    passages = Max(fraction, one)
-    spread = Mul(squares, passages)
-    safe = Max(spread, tiny)
+    {_SUM.format(name="dot")}
+    {_SUM.format(name="squares")}
+    safe = Max(squares, tiny)
     norm = Sqrt(safe)
     margin = Div(dot, norm)
     logits = Add(margin, bias)
@@ -49,15 +47,13 @@ ngram (int32[lengths, bytes] ids, int64[bounds] offsets) => (double[items] logit
 """
 
 
-def write_ngram_graph(
-    folder: Path, scales: Floats, coefficients: Floats, bias: float, passage_bytes: int
-) -> None:
-    """logit = bias + sum(scale * coefficient) / sqrt(sum(scale ** 2) * passages)"""
+def write_ngram_graph(folder: Path, scales: Floats, coefficients: Floats, bias: float) -> None:
+    """logit = bias + sum(scale * coefficient) / sqrt(sum(scale ** 2))"""
     model = onnx.parser.parse_model(_GRAPH)
     constants = {
-        "table": np.column_stack([scales * coefficients, scales**2]).astype(np.float32),
+        "dot_table": (scales * coefficients).astype(np.float32),
+        "squares_table": (scales**2).astype(np.float32),
         "bias": bias,
-        "passage_bytes": float(passage_bytes),
     }
     model.graph.initializer.extend(
         onnx.numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()

@@ -14,12 +14,12 @@ any_text = st.text(st.characters(), max_size=80)
 
 def ids_by_text(features, texts):
     tensors = features.extract([Item(text=text) for text in texts]).tensors
-    return np.split(tensors["ids"], tensors["offsets"][1:-1], axis=1)
+    return [ids[ids != 0] for ids in np.split(tensors["ids"], tensors["offsets"][1:-1])]
 
 
-@given(st.lists(any_text, min_size=1, max_size=6), st.sampled_from(list(CLEANERS)))
-def test_a_text_has_the_same_ngrams_in_any_batch(texts, cleaning):
-    features = Ngrams(cleaning=cleaning)
+@given(st.lists(any_text, min_size=1, max_size=6), st.integers(1, 5))
+def test_a_text_has_the_same_ngrams_in_any_batch(texts, longest):
+    features = Ngrams(longest=longest, bits=8)
     for text, together in zip(texts, ids_by_text(features, texts), strict=True):
         np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
 
@@ -31,9 +31,9 @@ def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
             value = (value + byte) * 2654435761 % 2**32
         return value >> 12
 
-    padded = " café \0\0".encode()
-    expected = [[hashed(padded[i : i + n]) for i in range(7)] + [0, 0] for n in (2, 3)]
-    assert ids_by_text(Ngrams(shortest=2, longest=3), ["café"])[0].tolist() == expected
+    padded = " café café \0\0".encode()
+    expected = {hashed(padded[i : i + n]) for i in range(13) for n in (2, 3)}
+    assert ids_by_text(Ngrams(shortest=2, longest=3), ["café café"])[0].tolist() == sorted(expected)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,7 @@ def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
         ("light", "half \ud83d pair", "half ? pair"),
         ("plain", "RT @desk: It\u2019s #Here &amp; now https://t.co/x _URL_", "it's here & now"),
         ("plain", "va\u200bccine \uff21 :red_heart: URL", "vaccine a"),
+        pytest.param("plain", f"&#{'1' * 5_000};", f"& {'1' * 5_000};", id="endless entity"),
         ("plain", "a curl of art @noon", "a curl of art"),
     ],
 )

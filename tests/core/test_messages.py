@@ -28,6 +28,11 @@ def test_a_long_tweet_is_read_whole(fields):
     assert read(TWEET | fields).text == "all & more"
 
 
+def test_only_what_twitter_escapes_is_unescaped():
+    rest = f"?a=1&copy=2 &#{'1' * 5_000};"
+    assert read(TWEET | {"text": f"&lt;3 &amp;gt; {rest}"}).text == f"<3 &gt; {rest}"
+
+
 def test_a_retweet_has_its_own_id_and_the_originals_words_and_author():
     item = read({"id_str": "18", "text": "RT @te: Se…", "user": {}, "retweeted_status": TWEET})
     assert (item.id, item.text, item.author.followers) == ("18", POST["text"], 12)
@@ -36,6 +41,15 @@ def test_a_retweet_has_its_own_id_and_the_originals_words_and_author():
 def test_a_tweet_with_only_a_numeric_id_keeps_its_author():
     tweet = {key: value for key, value in TWEET.items() if key != "id_str"}
     assert read(tweet).author.followers == 12
+
+
+def test_a_count_that_twitter_does_not_know_is_missing():
+    author = read(TWEET | {"user": {"favourites_count": -1, "followers_count": 0}}).author
+    assert (author.favourites, author.followers) == (None, 0)
+
+
+def test_a_tweet_from_an_archive_may_have_an_iso_date():
+    assert read(TWEET | {"created_at": "2026-05-01 09:30:00+00:00"}) == read(TWEET)
 
 
 def test_a_notice_is_nothing_to_score():
@@ -117,4 +131,4 @@ def test_a_damaged_message_gets_a_sound_verdict_or_an_input_error(scorer, messag
 def test_real_tweets_are_read_with_their_authors(data, name, count):
     items = list(read_items(data / "wire" / name))
     assert len(items) == count
-    assert all(item.author.followers is not None and item.created_at for item in items)
+    assert all(item.author.screen_name and item.created_at for item in items)

@@ -46,6 +46,13 @@ def test_the_shipped_bundle_tells_an_alarming_post_from_a_calm_one(scorer):
     assert (calm.experts["social"], calm.experts["profile"]) == (None, None)
 
 
+@pytest.mark.parametrize("unit", [".", "ha", "🙂", " lol", " so tired"])
+def test_repetition_does_not_make_a_text_alarming(scorer, unit):
+    few, many = scorer.score([Item(text=f"so tired {unit * count}") for count in (8, 500)])
+    assert many.experts["ngram"] == pytest.approx(few.experts["ngram"])
+    assert many.label == "clear"
+
+
 def test_the_shipped_bundle_is_at_most_40_mb():
     assert sum(path.stat().st_size for path in DEFAULT_BUNDLE.rglob("*")) <= 40_000_000
 
@@ -96,7 +103,7 @@ def test_an_author_shifts_a_score_but_never_flags_a_clear_text(bundle):
     scorer = Scorer.load(bundle)
     policy = scorer.manifest.policy("post")
     opinions = {
-        "ngram": np.array([-4.0, -4.0, 0.5]),
+        "ngram": np.array([-4.0, -4.0, 3.0]),
         "social": np.array([np.nan, 50.0, 50.0]),
         "profile": np.array([np.nan, 50.0, 50.0]),
         "encoder": np.full(3, np.nan),

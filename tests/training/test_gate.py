@@ -53,6 +53,20 @@ def test_the_gate_stays_calibrated_without_authors_though_every_training_row_had
     np.testing.assert_allclose(gate.combine(opinions), [-2, 0, 2], atol=0.15)
 
 
+def test_having_an_author_is_no_evidence_though_the_rows_with_one_were_mostly_fake():
+    def pooled(seed):
+        rows = scored(seed, ngram=2, social=1)
+        chances = np.random.default_rng(seed + 9).random(len(rows.labels))
+        rows.opinions["social"][chances > 0.1 + 0.5 * rows.labels] = np.nan
+        return rows
+
+    experts = {name: EXPERTS[name] for name in ("ngram", "social")}
+    gate = GateMethod().fit(experts, pooled(0), pooled(1), FalseAlarms())
+    opinions = {"ngram": np.zeros(2), "social": np.array([np.nan, 0.0])}
+    no_author, ordinary_author = gate.combine(opinions)
+    assert ordinary_author == pytest.approx(no_author, abs=0.15)
+
+
 def test_an_expert_that_points_the_wrong_way_is_ignored():
     assert fit(ngram=2, social=-1, encoder=3).cheap.terms["social"].weight == 0
 

@@ -1,11 +1,13 @@
 """Hashed byte n-grams, computed for a whole batch at once."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from assay.features.base import Extractor, FeatureSet, Inputs
 from assay.features.cleaning import CLEANERS, Cleaning
@@ -16,9 +18,10 @@ _MULTIPLIER = np.uint32(2654435761)
 
 
 class Ngrams(FeatureSet, frozen=True, tag="ngrams"):
-    """Gives `ids` [n-gram length, byte] for all texts end to end, and each text's `offsets`.
+    """Gives `ids` [byte, n-gram length] for all texts end to end, and each text's `offsets`.
 
-    Texts are padded with NUL bytes, so that no n-gram reaches into the next one.
+    A text's part of `ids` holds each of its n-grams once, in ascending order, among zeros. Counted
+    every time, a row of dots or one emoji would outweigh all the words.
     """
 
     reads = "text"
@@ -37,20 +40,28 @@ class Ngrams(FeatureSet, frozen=True, tag="ngrams"):
 
     def extract(self, items: Sequence[Item]) -> Inputs:
         clean = CLEANERS[self.cleaning]
-        padding = "\0" * (self.longest - 1)
+        # So that no n-gram reaches into the next text.
+        padding = "\0" * max(1, self.longest - 1)
         texts = [f" {clean(item.wording)} {padding}".encode() for item in items]
         offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         count = int(offsets[-1])
         values = np.frombuffer(b"".join([*texts, padding.encode()]), np.uint8).astype(np.uint32)
         is_text = values[:count] != 0
 
-        ids = np.empty((self.longest - self.shortest + 1, count), np.uint32)
+        ids = np.empty((count, self.longest - self.shortest + 1), np.uint32)
         rolling = np.zeros(count, np.uint32)
         for length in range(1, self.longest + 1):
             rolling += values[length - 1 : count + length - 1]
             rolling *= _MULTIPLIER
             if length >= self.shortest:
-                np.right_shift(rolling, 32 - self.bits, out=ids[length - self.shortest])
-        # An n-gram that starts in the padding gets id 0, which never has a weight.
-        ids *= is_text
+                # An n-gram that starts in the padding gets id 0, which never has a weight.
+                ids[:, length - self.shortest] = (rolling >> (32 - self.bits)) * is_text
+        _keep_each_once(ids.reshape(-1), (offsets * ids.shape[1]).tolist())
         return Inputs(np.arange(len(items)), {"ids": ids.view(np.int32), "offsets": offsets})
+
+
+def _keep_each_once(ids: NDArray[np.uint32], bounds: list[int]) -> None:
+    for start, end in pairwise(bounds):
+        ids[start:end].sort()
+    # The padding sorts to the front of each text, so none is compared with its neighbour's ids.
+    ids[1:] *= ids[1:] != ids[:-1]

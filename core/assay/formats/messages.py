@@ -3,7 +3,7 @@
 A new format is a module that reads it, and a line in `_FORMATS`.
 """
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from msgspec import Raw
@@ -13,9 +13,10 @@ from assay.formats.decoding import decode
 from assay.item import Item
 
 Message: TypeAlias = bytes | str | Raw
+_Recogniser: TypeAlias = Callable[[Mapping[str, Raw]], bool]
 
-# Tried in order, on the message's top-level keys. What matches none is an Item.
-_FORMATS: tuple[tuple[Callable[[Set[str]], bool], Callable[[Message], Item | None]], ...] = (
+# Tried in order, on the message's top-level fields. What matches none is an Item.
+_FORMATS: tuple[tuple[_Recogniser, Callable[[Message], Item | None]], ...] = (
     (twitter_v1.is_tweet, twitter_v1.read_tweet),
     (twitter_v1.is_notice, lambda _: None),
 )
@@ -23,8 +24,8 @@ _FORMATS: tuple[tuple[Callable[[Set[str]], bool], Callable[[Message], Item | Non
 
 def read_message(raw: Message) -> Item | None:
     """The item in a message, or None for a platform's notice, which has nothing to score."""
-    keys = decode(raw, dict[str, Raw]).keys()
+    fields = decode(raw, dict[str, Raw])
     for recognises, read in _FORMATS:
-        if recognises(keys):
+        if recognises(fields):
             return read(raw)
     return decode(raw, Item)

@@ -1,12 +1,16 @@
 """The article in a saved web page."""
 
+import warnings
+
 from assay.errors import InputError
 from assay.item import Item
 
 
 def read_page(page: bytes, item_id: str | None = None) -> Item:
     # Imported here: it takes longer to load than the rest of Assay, and most runs see no page.
-    import trafilatura  # noqa: PLC0415
+    # Its downloader, which Assay never calls, warns that it lacks SOCKS support.
+    with warnings.catch_warnings(action="ignore"):
+        import trafilatura  # noqa: PLC0415
 
     tree = trafilatura.load_html(page)
     text = None if tree is None else trafilatura.extract(tree, include_comments=False, fast=True)

@@ -1,18 +1,20 @@
 """Tweets of the Twitter v1.1 API, in compatibility, streaming and extended mode."""
 
-import html
 import re
-from collections.abc import Set
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
+from typing import Annotated, TypeAlias
 
-from msgspec import UNSET, Raw, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from assay.errors import InputError
 from assay.formats.decoding import decode
-from assay.item import Author, Count, Item
+from assay.item import MAX_COUNT, Author, Item
 
-_TWEET_KEYS = {"id_str", "full_text", "extended_tweet", "retweeted_status", "retweet_count"}
+# An Item may carry a `user` of its own beside these, which no tweet has.
+_ITEM_KEYS = {"author", "client", "kind", "title"}
 _NOTICES = {
     "delete",
     "disconnect",
@@ -23,17 +25,19 @@ _NOTICES = {
     "warning",
 }
 _TAG = re.compile(r"<[^<>]*>")
+# The API sends -1 for a count that it does not know.
+_Count: TypeAlias = Annotated[int, Meta(le=MAX_COUNT)]
 
 
 class _User(Struct):
     id: int | str | None = None
     id_str: str | None = None
     screen_name: str | None = None
-    followers_count: Count | None = None
-    friends_count: Count | None = None
-    statuses_count: Count | None = None
-    favourites_count: Count | None = None
-    listed_count: Count | None = None
+    followers_count: _Count | None = None
+    friends_count: _Count | None = None
+    statuses_count: _Count | None = None
+    favourites_count: _Count | None = None
+    listed_count: _Count | None = None
     verified: bool | None = None
     created_at: str | None = None
     location: str | None = None
@@ -60,13 +64,13 @@ class _Tweet(Struct):
     lang: str | None = None
 
 
-def is_tweet(keys: Set[str]) -> bool:
-    """An Item with an `author` may carry any of a tweet's keys beside its own."""
-    return "user" in keys and "author" not in keys and not keys.isdisjoint(_TWEET_KEYS)
+def is_tweet(fields: Mapping[str, Raw]) -> bool:
+    has_user = "user" in fields and memoryview(fields["user"])[:1] == b"{"
+    return has_user and _ITEM_KEYS.isdisjoint(fields)
 
 
-def is_notice(keys: Set[str]) -> bool:
-    return len(keys) == 1 and keys <= _NOTICES
+def is_notice(fields: Mapping[str, Raw]) -> bool:
+    return len(fields) == 1 and fields.keys() <= _NOTICES
 
 
 def read_tweet(raw: bytes | str | Raw) -> Item:
@@ -81,10 +85,10 @@ def read_tweet(raw: bytes | str | Raw) -> Item:
     return Item(
         id=tweet.id_str or tweet.id,
         kind="post",
-        text=html.unescape(text),
+        text=_unescaped(text),
         lang=original.lang,
         created_at=_moment(original.created_at, f"{prefix}created_at"),
-        client=html.unescape(_TAG.sub("", original.source)) if original.source else None,
+        client=_unescaped(_TAG.sub("", original.source)) if original.source else None,
         author=_author(original.user, f"{prefix}user") if original.user else None,
     )
 
@@ -93,11 +97,11 @@ def _author(user: _User, path: str) -> Author:
     return Author(
         id=user.id_str or user.id,
         screen_name=user.screen_name,
-        followers=user.followers_count,
-        friends=user.friends_count,
-        statuses=user.statuses_count,
-        favourites=user.favourites_count,
-        listed=user.listed_count,
+        followers=_known(user.followers_count),
+        friends=_known(user.friends_count),
+        statuses=_known(user.statuses_count),
+        favourites=_known(user.favourites_count),
+        listed=_known(user.listed_count),
         verified=user.verified,
         created_at=_moment(user.created_at, f"{path}.created_at"),
         location=user.location,
@@ -107,9 +111,21 @@ def _author(user: _User, path: str) -> Author:
     )
 
 
+def _unescaped(text: str) -> str:
+    """The API escapes these three, and no other character."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _known(count: int | None) -> int | None:
+    return None if count is None or count < 0 else count
+
+
 def _moment(text: str | None, field: str) -> datetime | None:
     if text is None:
         return None
+    # Archives often rewrite the API's dates.
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
     try:
         # Unlike strptime, this reads English day and month names in every locale.
         return parsedate_to_datetime(text)

@@ -70,18 +70,22 @@ def _fit_stage(rows: Scored, validation: Scored, optional: Sequence[str]) -> Sta
     hidings = dict.fromkeys([(), tuple(optional), *((name,) for name in optional)])
     stacked = np.vstack([np.where(np.isin(names, hidden), np.nan, logits) for hidden in hidings])
     ran = ~np.isnan(stacked)
-    varies = ~ran.all(axis=0)
+    # In pooled data, having an author marks the data set, and with it the share of fakes. This
+    # column takes that up and is then dropped, so that an ordinary author adds nothing.
+    had_author = np.isfinite(logits[:, np.isin(names, optional)]).any(axis=1)
+    indicators = np.column_stack([ran, np.tile(had_author, len(hidings))])
+    varies = ~indicators.all(axis=0)
     weights, fitted_presences, bias = fit_logistic(
         np.nan_to_num(stacked),
-        ran[:, varies].astype(np.float64),
+        indicators[:, varies].astype(np.float64),
         np.tile(rows.labels, len(hidings)),
         np.full(len(stacked), 1 / len(hidings)),
     )
-    presences = np.zeros(len(names))
+    presences = np.zeros(len(varies))
     presences[varies] = fitted_presences
 
     def stage(scale: float, offset: float) -> Stage:
-        terms = map(Term, (scale * weights).tolist(), (scale * presences).tolist())
+        terms = map(Term, (scale * weights).tolist(), (scale * presences[:-1]).tolist())
         return Stage(scale * bias + offset, dict(zip(names, terms, strict=True)))
 
     return stage(*calibration(stage(1, 0).combine(validation.opinions), validation.labels))
