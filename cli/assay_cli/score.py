@@ -41,7 +41,7 @@ def score(
     scorer = load_scorer(model, device)
     chosen = output_format or ("table" if sys.stdout.isatty() else "jsonl")
     write = WRITERS[chosen](sys.stdout, list(scorer.ensemble.experts))
-    rejected = 0
+    rejected = scored = 0
 
     def readable(paths: Sequence[Path]) -> Iterator[Item]:
         nonlocal rejected
@@ -57,4 +57,7 @@ def score(
     for batch in batches(readable(paths), attrgetter("size")):
         write(batch, scorer.score(batch, explain=explain))
         sys.stdout.flush()
+        scored += len(batch)
+    if not scored and not rejected:
+        report("The input holds no items.")
     raise typer.Exit(1 if rejected else 0)

@@ -52,6 +52,25 @@ def test_a_tweet_from_an_archive_may_have_an_iso_date():
     assert read(TWEET | {"created_at": "2026-05-01 09:30:00+00:00"}) == read(TWEET)
 
 
+@pytest.mark.parametrize(
+    "opened",
+    [
+        "2026-04-02T00:00Z",
+        "2026-04-02 00:00:00+00:00",
+        "Thu Apr 02 00:00:00 +0000 2026",
+        1775088000,
+    ],
+)
+def test_an_items_kind_and_dates_may_be_spelt_in_other_ways(opened):
+    loose = POST | {"kind": " POST", "author": POST["author"] | {"created_at": opened}}
+    assert read(loose) == read(POST | {"kind": "post"})
+
+
+def test_a_date_needs_no_time_and_an_empty_one_is_missing():
+    item = read({"text": "a", "created_at": "", "author": {"created_at": "2026-04-02"}})
+    assert (item.created_at, item.author.created_at.isoformat()) == (None, "2026-04-02T00:00:00")
+
+
 def test_a_notice_is_nothing_to_score():
     assert read({"limit": {"track": 3}}) is None
     assert read({"limit": 3, "text": "a post"}) == Item(text="a post")

@@ -37,7 +37,7 @@ def test_a_pasted_post_shows_its_verdict_and_marked_words(check, scorer):
     page = check(text)
     [verdict] = scorer.score([Item(text=text)], explain=True)
     expect(page.locator("#label")).to_contain_text("Flagged")
-    expect(page.locator("#score")).to_have_text(f"{verdict.score:.2f}")
+    expect(page.locator("#score")).to_have_text(f"{min(verdict.score, 0.99):.2f}")
     expect(page.locator("mark")).to_have_text([text[a:b] for a, b in verdict.reasons[0].spans])
 
 

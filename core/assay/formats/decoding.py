@@ -38,5 +38,7 @@ def _invalid(message: str) -> InputError:
         return InputError("this field is required", f"{field}.{missing[1]}".lstrip("."))
     if "datetime" in cause:
         cause = "expected a date and time such as 2026-05-01T09:30:00Z"
+    if field == "kind":
+        cause = "expected 'post' or 'article'"
     # The message may quote the value, which can be of any length.
     return InputError(cause[0].lower() + cause[1:200], field or None)

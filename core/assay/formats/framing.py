@@ -83,7 +83,8 @@ def _name_the_line(text: str) -> None:
         json.loads(text)
     except json.JSONDecodeError as error:
         raise MalformedError(
-            f'not valid JSON at line {error.lineno} ({error.msg}). Give one {{"text": "..."}} a line'
+            f"not valid JSON at line {error.lineno} ({error.msg}). "
+            'Give one {"text": "..."} a line'
         ) from error
     except (RecursionError, ValueError):
         return

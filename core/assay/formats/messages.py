@@ -10,6 +10,7 @@ from msgspec import Raw
 
 from assay.formats import twitter_v1
 from assay.formats.decoding import decode
+from assay.formats.items import read_item
 from assay.item import Item
 
 Message: TypeAlias = bytes | str | Raw
@@ -28,4 +29,4 @@ def read_message(raw: Message) -> Item | None:
     for recognises, read in _FORMATS:
         if recognises(fields):
             return read(raw)
-    return decode(raw, Item)
+    return read_item(raw)

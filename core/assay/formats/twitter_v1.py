@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import datetime
-from email.utils import parsedate_to_datetime
 from typing import Annotated, TypeAlias
 
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from assay.errors import InputError
+from assay.formats.dates import read_moment
 from assay.formats.decoding import decode
 from assay.item import MAX_COUNT, Author, Item
 
@@ -65,7 +63,7 @@ class _Tweet(Struct):
 
 
 def is_tweet(fields: Mapping[str, Raw]) -> bool:
-    has_user = "user" in fields and memoryview(fields["user"])[:1] == b"{"
+    has_user = "user" in fields and bytes(fields["user"]).startswith(b"{")
     return has_user and _ITEM_KEYS.isdisjoint(fields)
 
 
@@ -87,7 +85,7 @@ def read_tweet(raw: bytes | str | Raw) -> Item:
         kind="post",
         text=_unescaped(text),
         lang=original.lang,
-        created_at=_moment(original.created_at, f"{prefix}created_at"),
+        created_at=read_moment(original.created_at, f"{prefix}created_at"),
         client=_unescaped(_TAG.sub("", original.source)) if original.source else None,
         author=_author(original.user, f"{prefix}user") if original.user else None,
     )
@@ -103,7 +101,7 @@ def _author(user: _User, path: str) -> Author:
         favourites=_known(user.favourites_count),
         listed=_known(user.listed_count),
         verified=user.verified,
-        created_at=_moment(user.created_at, f"{path}.created_at"),
+        created_at=read_moment(user.created_at, f"{path}.created_at"),
         location=user.location,
         time_zone=user.time_zone,
         lang=user.lang,
@@ -118,16 +116,3 @@ def _unescaped(text: str) -> str:
 
 def _known(count: int | None) -> int | None:
     return None if count is None or count < 0 else count
-
-
-def _moment(text: str | None, field: str) -> datetime | None:
-    if text is None:
-        return None
-    # Archives often rewrite the API's dates.
-    with suppress(ValueError):
-        return datetime.fromisoformat(text)
-    try:
-        # Unlike strptime, this reads English day and month names in every locale.
-        return parsedate_to_datetime(text)
-    except (ValueError, OverflowError) as error:
-        raise InputError("expected a date such as Wed Jan 07 11:06:08 +0000 2015", field) from error

@@ -81,7 +81,7 @@ def _fit_stage(rows: Scored, validation: Scored, optional: Sequence[str]) -> Sta
         np.tile(rows.labels, len(hidings)),
         np.full(len(stacked), 1 / len(hidings)),
     )
-    presences = np.zeros(len(varies))
+    presences = np.zeros(indicators.shape[1])
     presences[varies] = fitted_presences
 
     def stage(scale: float, offset: float) -> Stage:
