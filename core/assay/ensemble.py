@@ -15,8 +15,6 @@ from assay.item import Item
 
 class Judgement(NamedTuple):
     scores: Floats
-    # What the scores would be with the author experts left out.
-    wording_scores: Floats
     opinions: dict[str, Floats]
 
 
@@ -38,16 +36,15 @@ class Ensemble:
         for name, expert in self.experts.items():
             if expert.spec.deferred and doubted:
                 opinions[name][doubted] = expert.logits([items[index] for index in doubted])
-        return self.conclude(opinions, policy)
-
-    def conclude(self, opinions: dict[str, Floats], policy: Policy) -> Judgement:
         scores = sigmoid(policy.combiner.combine(opinions))
-        of_text = {name: opinions[name] for name in self.reading("text").experts}
-        if len(of_text) in (0, len(opinions)):
-            return Judgement(scores, scores, opinions)
-        wording = sigmoid(policy.combiner.combine(of_text))
+
         # An author shifts a score, but never gets a text flagged that is clear by itself.
-        ceiling = np.where(
-            wording < policy.thresholds.uncertain, policy.thresholds.flagged - 1e-4, 1.0
-        )
-        return Judgement(np.minimum(scores, ceiling), wording, opinions)
+        of_text = self.reading("text")
+        if 0 < len(of_text.experts) < len(self.experts):
+            flagged = np.flatnonzero(scores >= policy.thresholds.flagged).tolist()
+            if suspects := [index for index in flagged if items[index].author]:
+                # Judged afresh: the author may be all that sent the text to the encoder.
+                alone = of_text.judge([items[index] for index in suspects], policy).scores
+                is_clear = alone < policy.thresholds.uncertain
+                scores[np.compress(is_clear, suspects)] = policy.thresholds.flagged - 1e-4
+        return Judgement(scores, opinions)

@@ -9,9 +9,10 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
+from assay.arrays import Floats
 from assay.batches import batches
 from assay.bundle import Policy
-from assay.ensemble import Ensemble, Judgement
+from assay.ensemble import Ensemble
 from assay.expert import Expert
 from assay.item import Item
 from assay.verdict import Reason
@@ -28,12 +29,14 @@ _NOTABLE_SHIFT = 0.02
 
 
 def reasons_for(
-    items: Sequence[Item], judgement: Judgement, ensemble: Ensemble, policy: Policy
+    items: Sequence[Item], scores: Floats, ensemble: Ensemble, policy: Policy
 ) -> list[tuple[Reason, ...]]:
-    text_experts = ensemble.reading("text").experts.values()
-    readers = [expert for expert in text_experts if not expert.spec.deferred]
+    of_text = ensemble.reading("text")
+    readers = [expert for expert in of_text.experts.values() if not expert.spec.deferred]
+    has_authors = any(item.author for item in items)
+    without_authors = of_text.judge(items, policy).scores if readers and has_authors else scores
     reasons = []
-    for item, score, alone in zip(items, judgement.scores, judgement.wording_scores, strict=True):
+    for item, score, alone in zip(items, scores, without_authors, strict=True):
         found = []
         if readers and max(score, alone) >= policy.thresholds.uncertain:
             message = "This wording is most like the misinformation that the model learned from."

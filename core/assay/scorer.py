@@ -74,7 +74,9 @@ class Scorer:
         by_expert = probabilities.astype(object)
         by_expert[np.isnan(probabilities)] = None
         reasons = (
-            reasons_for(items, judgement, self.ensemble, policy) if explain else [()] * len(items)
+            reasons_for(items, judgement.scores, self.ensemble, policy)
+            if explain
+            else [()] * len(items)
         )
         return [
             Verdict(_id(item), _LABELS[level], score, self.model, None, dict(zip(names, row)), why)  # noqa: B905

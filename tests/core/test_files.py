@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay import Item
+from assay import Author, Item
 from assay.formats.files import Rejected, read_items
 from assay.limits import MAX_MESSAGE_BYTES
 from tests.samples import PAGE, PARAGRAPHS
@@ -76,7 +76,7 @@ def test_an_indented_object_is_one_item(read):
 
 def test_a_broken_document_gets_one_error_that_names_the_line(read):
     [entry] = read("\n" + json.dumps(ROWS, indent=2).replace("},", "}"), "posts.json")
-    assert "posts.json: not valid JSON at line 6" in str(entry)
+    assert "posts.json: not valid JSON (line 6: " in str(entry)
 
 
 def test_a_cut_gzip_file_is_reported(read):
@@ -94,9 +94,15 @@ def test_a_missing_file_is_reported(tmp_path):
     assert "absent.jsonl: cannot be read: No such file" in str(entry)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_text_file_is_one_item(read, encoding):
-    assert read(PARAGRAPHS[2].encode(encoding), "a.txt") == [Item(id="a.txt", text=PARAGRAPHS[2])]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", [PARAGRAPHS[2], "\u2022 16 clusters\u2026 \u00a35"])
+def test_a_text_file_is_one_item(read, text, encoding):
+    assert read(text.encode(encoding), "a.txt") == [Item(id="a.txt", text=text)]
+
+
+def test_half_an_emoji_or_a_nan_costs_no_item_of_an_array(read):
+    rows = [{"text": "cut \ud83d"}, {"text": "b", "author": {"followers": float("nan")}}]
+    assert read(json.dumps(rows)) == [Item(text="cut ?"), Item(text="b", author=Author())]
 
 
 def test_a_saved_page_gives_its_article_without_the_furniture(read):

@@ -71,6 +71,11 @@ def test_a_date_needs_no_time_and_an_empty_one_is_missing():
     assert (item.created_at, item.author.created_at.isoformat()) == (None, "2026-04-02T00:00:00")
 
 
+def test_an_item_with_a_user_of_its_own_is_not_taken_for_a_tweet():
+    item = read({"text": "a &amp; b", "created_at": 1777627800, "user": {"name": "a"}})
+    assert (item.text, item.author) == ("a &amp; b", None)
+
+
 def test_a_notice_is_nothing_to_score():
     assert read({"limit": {"track": 3}}) is None
     assert read({"limit": 3, "text": "a post"}) == Item(text="a post")

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from datetime import UTC, datetime
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from assay import Author, Item, Scorer
 from assay.arrays import logit
@@ -99,17 +101,18 @@ def test_the_encoder_runs_only_where_the_cheap_experts_are_in_doubt(scorer):
     assert 0 < sum(ran) < len(ran)
 
 
-def test_an_author_shifts_a_score_but_never_flags_a_clear_text(bundle):
-    scorer = Scorer.load(bundle)
-    policy = scorer.manifest.policy("post")
-    opinions = {
-        "ngram": np.array([-4.0, -4.0, 3.0]),
-        "social": np.array([np.nan, 50.0, 50.0]),
-        "profile": np.array([np.nan, 50.0, 50.0]),
-        "encoder": np.full(3, np.nan),
-    }
-    alone, worst_author, doubtful = scorer.ensemble.conclude(opinions, policy).scores
-    assert alone < worst_author < policy.thresholds.flagged < doubtful
+def test_an_author_shifts_a_score_but_never_flags_a_clear_text(scorer):
+    words = [*POST["text"].split(), *PARAGRAPHS[0].split()]
+    rng = random.Random(0)
+    texts = [" ".join(rng.sample(words, 8)) for _ in range(400)]
+    alone = scorer.score(Item(text=text) for text in texts)
+    authored = scorer.score((replace(ALARMING, text=text) for text in texts), explain=True)
+    changes = {(a.label, b.label) for a, b in zip(alone, authored, strict=True)}
+    assert {("clear", "uncertain"), ("uncertain", "flagged")} <= changes
+    assert ("clear", "flagged") not in changes
+    for before, after in zip(alone, authored, strict=True):
+        said = [reason.message for reason in after.reasons if reason.type == "author"]
+        assert all(f"from {before.score:.2f} to {after.score:.2f}" in message for message in said)
 
 
 def test_an_explanation_marks_the_words_that_raised_the_score(bundle):

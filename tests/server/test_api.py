@@ -66,6 +66,11 @@ async def test_a_bad_item_in_a_batch_costs_no_other_its_verdict(client):
     ]
 
 
+async def test_half_an_emoji_costs_no_item_its_verdict(client):
+    response = await client.post("/v1/score/batch", json={"items": [POST, {"text": "cut \ud83d"}]})
+    assert [v["label"] for v in (await response.json())["verdicts"]] == ["flagged", "clear"]
+
+
 async def test_an_empty_batch_has_no_verdicts(client):
     response = await client.post("/v1/score/batch", json={"items": []})
     assert await response.json() == {"verdicts": []}

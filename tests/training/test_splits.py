@@ -71,6 +71,16 @@ def test_validation_rows_are_set_aside_when_none_are_given(split):
     assert ids(splits.train + splits.validation) == {str(n) for n in range(120)}
 
 
+def test_uneven_groups_give_the_validation_part_nearest_a_sixth_that_has_both_labels(split):
+    sizes = {"huge": 300, "fitting": 70, "small": 20, "smaller": 12}
+    groups = [name for name, size in sizes.items() for _ in range(size)]
+    rows = [row | {"group": name} for row, name in zip(labelled_rows(402), groups, strict=True)]
+    rows += [row | {"group": "all real", "label": "real"} for row in labelled_rows(80, seed=1)]
+    splits = split(rows)
+    assert {row.group for row in splits.validation} == {"fitting"}
+    assert len(set(splits.folds)) == 4
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -78,7 +88,7 @@ def test_validation_rows_are_set_aside_when_none_are_given(split):
         (labelled_rows(10), "at least 20 rows labelled fake"),
         ([*labelled_rows(99), {"text": "a", "label": 1}], "line 100: label: expected 'fake'"),
         ([*labelled_rows(99), {"text": "a", "split": "val"}], "line 100: split: expected 'train'"),
-        ([row | {"group": "one"} for row in labelled_rows(99)], "only 1 groups"),
+        ([row | {"group": "one"} for row in labelled_rows(99)], "form one group"),
     ],
 )
 def test_data_that_cannot_be_trained_on_says_why(split, rows, message):

@@ -107,6 +107,14 @@ def test_out_of_fold_scores_come_from_models_that_never_saw_the_row(recipe, tmp_
     assert auc(member.out_of_fold, labels_of(splits.train)) < 0.6
 
 
+def test_a_model_no_better_than_chance_is_an_error(recipe, labelled_file, tmp_path):
+    flip = {"fake": "real", "real": "fake"}
+    rows = [row | {"label": flip[row["label"]]} for row in labelled_rows(100, seed=1)]
+    sources = Sources([labelled_file], [write_rows(tmp_path / "flipped.jsonl", rows)])
+    with pytest.raises(InputError, match="no better than chance"):
+        train(cheap(recipe), sources, tmp_path)
+
+
 def test_data_without_authors_trains_the_text_experts_alone(recipe, tmp_path):
     path = write_rows(tmp_path / "posts.jsonl", labelled_rows(200, authors=False))
     assert list(train(recipe, Sources([path]), tmp_path).manifest.experts) == ["ngram", "encoder"]

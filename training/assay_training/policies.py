@@ -7,6 +7,7 @@ import numpy as np
 
 from assay.arrays import sigmoid
 from assay.bundle import Policy
+from assay.errors import InputError
 from assay.item import KINDS, Kind
 from assay_training.combiners.base import Scored
 from assay_training.members import FittedMember
@@ -44,7 +45,16 @@ def fit_policies(
         commonest = max(KINDS, key=lambda kind: len(by_kind[kind][0].labels))
         log.info("One gate serves both kinds of item: the rows are mostly of %ss.", commonest)
         enough = {commonest: (train, held)}
-    return {kind: _fit_policy(recipe, members, *rows) for kind, rows in enough.items()}
+    policies = {kind: _fit_policy(recipe, members, *rows) for kind, rows in enough.items()}
+    useless = [kind for kind, (_, found) in policies.items() if (found["auc"] or 0) <= 0.5]
+    if len(useless) == len(policies):
+        raise InputError(
+            "no bundle was written: on the validation rows the model is no better than chance. "
+            "Check the labels, or train on more rows"
+        )
+    for kind in useless:
+        log.warning("warning: for %ss the model is no better than chance.", kind)
+    return policies
 
 
 def _fit_policy(

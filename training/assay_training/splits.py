@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from assay.arrays import Indices
+from assay.arrays import Indices, Mask
 from assay.errors import InputError
 from assay.features.cleaning import has_words
 from assay_training.data import Example, read_labelled
@@ -53,7 +53,7 @@ def make_splits(sources: Sources, folds: int, seed: int) -> Splits:
     validation = _usable(chosen, "validation")
     _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
     if not validation and not sources.validation:
-        held = assign_folds(train, _VALIDATION_PARTS, seed) == 0
+        held = _set_aside(train, seed)
         validation = [row for row, is_held in zip(train, held, strict=True) if is_held]
         train = [row for row, is_held in zip(train, held, strict=True) if not is_held]
         log.info("No --val file and no dev rows: %s rows are set aside.", f"{len(validation):,}")
@@ -72,11 +72,9 @@ def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
     _, unit_of = np.unique(names, return_inverse=True)
     counts = np.zeros((unit_of.max() + 1, 2))
     np.add.at(counts, (unit_of, labels_of(rows)), 1)
-    if len(counts) < folds:
-        raise InputError(
-            f"the rows form only {len(counts)} groups, too few for {folds} folds. "
-            "Use finer `group` values, or leave them out"
-        )
+    if len(counts) < 2:
+        raise InputError("the training rows form one group. Use finer `group` values, or none")
+    folds = min(folds, len(counts))
     # Largest first, each to the fold that is shortest of its labels. scikit-learn's
     # StratifiedGroupKFold does the same, but takes minutes over 100,000 groups.
     shares = counts / counts.sum(axis=0).clip(1)
@@ -96,6 +94,23 @@ def labels_of(rows: Iterable[Example]) -> Indices:
 
 def rarer_count(labels: Indices) -> int:
     return int(np.bincount(labels, minlength=2).min())
+
+
+def _set_aside(rows: Sequence[Example], seed: int) -> Mask:
+    """Of the parts with enough of both labels, the one nearest its due size. Groups are uneven."""
+    parts, labels = assign_folds(rows, _VALIDATION_PARTS, seed), labels_of(rows)
+    fit: list[Mask] = [
+        held
+        for held in (parts == part for part in np.unique(parts))
+        if rarer_count(labels[held]) >= FEWEST_VALIDATION_ROWS
+        and rarer_count(labels[~held]) >= FEWEST_TRAINING_ROWS
+    ]
+    if not fit:
+        raise InputError(
+            f"cannot set aside {FEWEST_VALIDATION_ROWS} rows of each label for validation without "
+            "cutting through a group or leaving too few. Give a --val file, or more rows"
+        )
+    return min(fit, key=lambda held: abs(held.mean() - 1 / _VALIDATION_PARTS))
 
 
 def _usable(rows: Iterable[Example], role: str) -> list[Example]:

@@ -1,5 +1,6 @@
 """JSON to typed records, with errors that name the field."""
 
+import json
 import re
 from typing import TypeVar
 
@@ -15,20 +16,38 @@ _MISSING = re.compile(r"Object missing required field `(\w+)`")
 def decode(raw: bytes | str | msgspec.Raw, record: type[T]) -> T:
     """Lax about spelling: `"12"` is a count, and `"true"` a truth value."""
     try:
-        return msgspec.json.decode(raw, type=record, strict=False)
+        try:
+            return msgspec.json.decode(raw, type=record, strict=False)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            return msgspec.json.decode(_mended(raw), type=record, strict=False)
     except msgspec.ValidationError as error:
         if isinstance(error.__cause__, InputError):
             raise error.__cause__ from None
         raise _invalid(str(error)) from error
-    except msgspec.DecodeError as error:
-        cause = str(error).removeprefix("JSON is malformed: ")
-        raise MalformedError(
-            f'not valid JSON ({cause}). An item looks like {{"text": "..."}}'
-        ) from error
     except UnicodeError as error:
         raise MalformedError("not valid UTF-8. Save or send it as UTF-8") from error
     except RecursionError as error:
         raise MalformedError("JSON nested too deeply") from error
+    except ValueError as error:
+        raise MalformedError(
+            f'not valid JSON ({_where(error)}). An item looks like {{"text": "..."}}'
+        ) from error
+
+
+def _mended(raw: bytes | str | msgspec.Raw) -> bytes:
+    """What programs write and msgspec refuses: NaN for a missing number, and half of an emoji."""
+    value = json.loads(raw if isinstance(raw, str) else bytes(raw), parse_constant=lambda _: None)
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
+def _where(error: ValueError) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return "a number is too large"
+    is_one_line = "\n" not in error.doc.rstrip()
+    place = f"column {error.pos + 1}" if is_one_line else f"line {error.lineno}"
+    return f"{place}: {error.msg.removesuffix(' at')}"
 
 
 def _invalid(message: str) -> InputError:

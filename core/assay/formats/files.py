@@ -1,6 +1,7 @@
 """Reads files of items, one entry at a time. A bad entry does not stop the rest."""
 
 import gzip
+import json
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -8,9 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import charset_normalizer
-
-from assay.errors import InputError, MalformedError
+from assay.errors import InputError
 from assay.formats.framing import Stream, split_messages
 from assay.formats.messages import Message, read_message
 from assay.formats.page import read_page
@@ -80,10 +79,11 @@ def _whole(stream: Stream) -> bytes:
 
 
 def _read_text(content: bytes, name: str) -> Item:
-    text = charset_normalizer.from_bytes(content).best()
-    if text is None:
-        raise MalformedError("not text in any known encoding. Save it as UTF-8")
-    return Item(id=name, text=str(text))
+    """Unicode, or else what Windows saves English in. Guessing misreads short texts."""
+    try:
+        return Item(id=name, text=content.decode(json.detect_encoding(content)))
+    except UnicodeError:
+        return Item(id=name, text=content.decode("cp1252"))
 
 
 def _suffix(path: Path) -> str:

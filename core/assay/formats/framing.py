@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from msgspec import Raw
 
-from assay.errors import InputError, MalformedError
+from assay.errors import InputError
 from assay.formats.decoding import decode
 from assay.formats.messages import Message
 from assay.limits import MAX_MESSAGE_BYTES, check_size
@@ -68,23 +68,6 @@ def _is_object(line: str) -> bool:
 
 def _document(text: str) -> list[tuple[str, Message]]:
     check_size(text)
-    try:
-        whole = decode(text, Raw)
-    except MalformedError:
-        _name_the_line(text)
-        raise
+    whole = decode(text, Raw)
     messages = decode(whole, list[Raw]) if text.lstrip().startswith("[") else [whole]
     return [(f"item {number}", message) for number, message in enumerate(messages, 1)]
-
-
-def _name_the_line(text: str) -> None:
-    """msgspec counts bytes, and people count lines."""
-    try:
-        json.loads(text)
-    except json.JSONDecodeError as error:
-        raise MalformedError(
-            f"not valid JSON at line {error.lineno} ({error.msg}). "
-            'Give one {"text": "..."} a line'
-        ) from error
-    except (RecursionError, ValueError):
-        return

@@ -11,8 +11,8 @@ from assay.formats.dates import read_moment
 from assay.formats.decoding import decode
 from assay.item import MAX_COUNT, Author, Item
 
-# An Item may carry a `user` of its own beside these, which no tweet has.
-_ITEM_KEYS = {"author", "client", "kind", "title"}
+# An Item may carry a `user` of its own, so a tweet is known by keys that only Twitter writes.
+_TWEET_KEYS = {"id_str", "full_text", "extended_tweet", "retweeted_status", "retweet_count"}
 _NOTICES = {
     "delete",
     "disconnect",
@@ -63,8 +63,9 @@ class _Tweet(Struct):
 
 
 def is_tweet(fields: Mapping[str, Raw]) -> bool:
-    has_user = "user" in fields and bytes(fields["user"]).startswith(b"{")
-    return has_user and _ITEM_KEYS.isdisjoint(fields)
+    if "user" not in fields or "author" in fields:
+        return False
+    return not _TWEET_KEYS.isdisjoint(fields) or b'"followers_count"' in bytes(fields["user"])
 
 
 def is_notice(fields: Mapping[str, Raw]) -> bool:
