@@ -47,15 +47,19 @@ def running(*args, command=ASSAY, **options):
     assert process.returncode == 0
 
 
+def wait_for_port(port, process, seconds):
+    deadline = time.monotonic() + seconds
+    while not is_listening(port):
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 @contextmanager
 def serving(*args, **options):
     port = free_port()
     with running("serve", "--port", port, *args, **options) as process:
-        deadline = time.monotonic() + 60
-        while not is_listening(port):
-            assert process.poll() is None
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        wait_for_port(port, process, seconds=60)
         yield f"http://127.0.0.1:{port}"
 
 

@@ -4,11 +4,10 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
-from local_broker import free_port, is_listening
-from tests.programs import post
+from local_broker import free_port
+from tests.programs import post, wait_for_port
 from tests.samples import PAGE, POST
 
 ROOT = Path(__file__).parent.parent
@@ -23,9 +22,7 @@ def test_make_run_serves_a_post_and_a_saved_article_without_torch(tmp_path):
     command = ["make", "run", f"ARGS=--port {port}"]
     with subprocess.Popen(command, cwd=clone, env=env, start_new_session=True) as make:
         try:
-            while not is_listening(port):
-                assert make.poll() is None
-                time.sleep(0.2)
+            wait_for_port(port, make, seconds=900)
             url = f"http://127.0.0.1:{port}/v1/score"
             assert post(url, POST)["experts"]["social"] is not None
             assert post(url, PAGE.encode(), "text/html")["label"] == "clear"

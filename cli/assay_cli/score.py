@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -54,7 +53,7 @@ def score(
                 else:
                     yield entry
 
-    for batch in batches(readable(paths), attrgetter("size")):
+    for batch in batches(readable(paths)):
         write(batch, scorer.score(batch, explain=explain))
         sys.stdout.flush()
         scored += len(batch)

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import TypeAlias
 
 import numpy as np
@@ -33,8 +32,9 @@ def reasons_for(
 ) -> list[tuple[Reason, ...]]:
     of_text = ensemble.reading("text")
     readers = [expert for expert in of_text.experts.values() if not expert.spec.deferred]
-    has_authors = any(item.author for item in items)
-    without_authors = of_text.judge(items, policy).scores if readers and has_authors else scores
+    without_authors = scores.copy()
+    if readers and (authored := [index for index, item in enumerate(items) if item.author]):
+        without_authors[authored] = of_text.judge([items[i] for i in authored], policy).scores
     reasons = []
     for item, score, alone in zip(items, scores, without_authors, strict=True):
         found = []
@@ -56,10 +56,7 @@ def _telling_spans(item: Item, readers: Sequence[Expert]) -> tuple[Span, ...]:
         replace(item, text=item.text[:start] + item.text[end:]) for start, end in [(0, 0), *pieces]
     )
     logits = np.concatenate(
-        [
-            np.sum([reader.logits(batch) for reader in readers], axis=0)
-            for batch in batches(without, attrgetter("size"))
-        ]
+        [np.sum([reader.logits(batch) for reader in readers], axis=0) for batch in batches(without)]
     )
     falls = logits[0] - logits[1:]
     marked = np.argsort(-falls, kind="stable")[: min(_MOST_MARKED, math.ceil(len(pieces) / 3))]

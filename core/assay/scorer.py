@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 from pathlib import Path
 from typing import Self
 
@@ -43,9 +42,7 @@ class Scorer:
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""
         return [
-            verdict
-            for batch in batches(items, attrgetter("size"))
-            for verdict in self._score_batch(batch, explain)
+            verdict for batch in batches(items) for verdict in self._score_batch(batch, explain)
         ]
 
     def _score_batch(self, items: Sequence[Item], explain: bool) -> list[Verdict]:

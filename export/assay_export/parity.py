@@ -1,7 +1,6 @@
 """Checks that a bundle says what the fitted models say, on real rows."""
 
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +41,7 @@ def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[st
 
 
 def _probabilities(expert: Expert, items: Sequence[Item]) -> Floats:
-    parts = batches(items, attrgetter("size"))
+    parts = batches(items)
     return sigmoid(np.concatenate([expert.logits(part) for part in parts]))
 
 

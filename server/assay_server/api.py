@@ -8,8 +8,8 @@ from aiohttp import web
 
 from assay import Item, Verdict
 from assay.errors import InputError, MalformedError, TooLargeError
-from assay.formats.decoding import decode
-from assay.formats.messages import Message, read_message
+from assay.formats.decoding import Message, decode
+from assay.formats.messages import read_message
 from assay.formats.page import read_page
 from assay.limits import MAX_REQUEST_ITEMS
 from assay_server.batching import BATCHER

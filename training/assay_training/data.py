@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from assay import Item
 from assay.errors import InputError
-from assay.formats.decoding import decode
+from assay.formats.decoding import Message, decode
 from assay.formats.files import Rejected, read_records
-from assay.formats.messages import Message, read_message
+from assay.formats.messages import read_message
 
 Split: TypeAlias = Literal["train", "dev", "test"]
 

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,7 +104,7 @@ class MemberTrainer:
         def score() -> Floats:
             expert = Expert(self._spec, self._extract, self._fit(fold).predict)
             parts: list[Floats] = []
-            for batch in batches(items, attrgetter("size")):
+            for batch in batches(items):
                 parts.append(expert.logits(batch))
                 self.progress(f"{self.name}: scoring, {stage}", sum(map(len, parts)), len(items))
             return np.concatenate(parts)

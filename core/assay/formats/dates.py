@@ -6,6 +6,8 @@ from email.utils import parsedate_to_datetime
 
 from assay.errors import InputError
 
+EXPECTED_DATE = "expected a date and time such as 2026-05-01T09:30:00Z"
+
 
 def read_moment(text: str | None, field: str) -> datetime | None:
     """ISO 8601, with or without a time, or a date as Twitter and mail write it."""
@@ -17,4 +19,4 @@ def read_moment(text: str | None, field: str) -> datetime | None:
         # Unlike strptime, this reads English day and month names in every locale.
         return parsedate_to_datetime(text)
     except (ValueError, OverflowError) as error:
-        raise InputError("expected a date and time such as 2026-05-01T09:30:00Z", field) from error
+        raise InputError(EXPECTED_DATE, field) from error

@@ -2,18 +2,20 @@
 
 import json
 import re
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import msgspec
 
 from assay.errors import InputError, MalformedError
+from assay.formats.dates import EXPECTED_DATE
 
 T = TypeVar("T")
+Message: TypeAlias = bytes | str | msgspec.Raw
 
 _MISSING = re.compile(r"Object missing required field `(\w+)`")
 
 
-def decode(raw: bytes | str | msgspec.Raw, record: type[T]) -> T:
+def decode(raw: Message, record: type[T]) -> T:
     """Lax about spelling: `"12"` is a count, and `"true"` a truth value."""
     try:
         try:
@@ -36,7 +38,7 @@ def decode(raw: bytes | str | msgspec.Raw, record: type[T]) -> T:
         ) from error
 
 
-def _mended(raw: bytes | str | msgspec.Raw) -> bytes:
+def _mended(raw: Message) -> bytes:
     """What programs write and msgspec refuses: NaN for a missing number, and half of an emoji."""
     value = json.loads(raw if isinstance(raw, str) else bytes(raw), parse_constant=lambda _: None)
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
@@ -56,7 +58,7 @@ def _invalid(message: str) -> InputError:
     if missing := _MISSING.match(cause):
         return InputError("this field is required", f"{field}.{missing[1]}".lstrip("."))
     if "datetime" in cause:
-        cause = "expected a date and time such as 2026-05-01T09:30:00Z"
+        cause = EXPECTED_DATE
     if field == "kind":
         cause = "expected 'post' or 'article'"
     # The message may quote the value, which can be of any length.

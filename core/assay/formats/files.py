@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from assay.errors import InputError
+from assay.formats.decoding import Message
 from assay.formats.framing import Stream, split_messages
-from assay.formats.messages import Message, read_message
+from assay.formats.messages import read_message
 from assay.formats.page import read_page
 from assay.item import Item
 from assay.limits import MAX_MESSAGE_BYTES, check_size

@@ -10,8 +10,7 @@ from typing import TypeAlias
 from msgspec import Raw
 
 from assay.errors import InputError
-from assay.formats.decoding import decode
-from assay.formats.messages import Message
+from assay.formats.decoding import Message, decode
 from assay.limits import MAX_MESSAGE_BYTES, check_size
 
 Stream: TypeAlias = io.BufferedReader | gzip.GzipFile

@@ -6,13 +6,13 @@ import msgspec
 
 from assay.errors import InputError
 from assay.formats.dates import read_moment
-from assay.formats.decoding import decode
+from assay.formats.decoding import Message, decode
 from assay.item import Item
 
 _LOOSELY_SPELT = ("kind", "created_at", "author.created_at")
 
 
-def read_item(raw: bytes | str | msgspec.Raw) -> Item:
+def read_item(raw: Message) -> Item:
     """A clean item is decoded in one step. Only one that fails is tidied and tried again."""
     try:
         return decode(raw, Item)

@@ -9,11 +9,10 @@ from typing import TypeAlias
 from msgspec import Raw
 
 from assay.formats import twitter_v1
-from assay.formats.decoding import decode
+from assay.formats.decoding import Message, decode
 from assay.formats.items import read_item
 from assay.item import Item
 
-Message: TypeAlias = bytes | str | Raw
 _Recogniser: TypeAlias = Callable[[Mapping[str, Raw]], bool]
 
 # Tried in order, on the message's top-level fields. What matches none is an Item.

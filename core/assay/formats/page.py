@@ -5,12 +5,13 @@ import warnings
 from assay.errors import InputError
 from assay.item import Item
 
+# From trafilatura's downloader, which Assay never calls.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+
 
 def read_page(page: bytes, item_id: str | None = None) -> Item:
     # Imported here: it takes longer to load than the rest of Assay, and most runs see no page.
-    # Its downloader, which Assay never calls, warns that it lacks SOCKS support.
-    with warnings.catch_warnings(action="ignore"):
-        import trafilatura  # noqa: PLC0415
+    import trafilatura  # noqa: PLC0415
 
     tree = trafilatura.load_html(page)
     text = None if tree is None else trafilatura.extract(tree, include_comments=False, fast=True)

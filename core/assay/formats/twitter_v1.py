@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from assay.errors import InputError
 from assay.formats.dates import read_moment
-from assay.formats.decoding import decode
+from assay.formats.decoding import Message, decode
 from assay.item import MAX_COUNT, Author, Item
 
 # An Item may carry a `user` of its own, so a tweet is known by keys that only Twitter writes.
@@ -72,7 +72,7 @@ def is_notice(fields: Mapping[str, Raw]) -> bool:
     return len(fields) == 1 and fields.keys() <= _NOTICES
 
 
-def read_tweet(raw: bytes | str | Raw) -> Item:
+def read_tweet(raw: Message) -> Item:
     """A retweet keeps its own id, but has the words and the author of the original."""
     tweet = decode(raw, _Tweet)
     original = tweet.retweeted_status or tweet

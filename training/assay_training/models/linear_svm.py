@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -35,10 +34,7 @@ class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
     def prepare(
         self, features: Ngrams, extract: Extractor, items: Sequence[Item]
     ) -> sparse.csr_array:
-        parts = [
-            _presence(extract(batch).tensors, 2**features.bits)
-            for batch in batches(items, attrgetter("size"))
-        ]
+        parts = [_presence(extract(batch).tensors, 2**features.bits) for batch in batches(items)]
         return sparse.vstack(parts, format="csr")
 
     def fit(self, prepared: sparse.csr_array, job: Job) -> "FittedSvm":
