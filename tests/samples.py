@@ -45,6 +45,15 @@ TWEET = {
     },
 }
 
+HARMLESS = [
+    "Wash your hands and wear a mask to slow the spread of coronavirus.",
+    "Bill Gates has a new book out this week.",
+    "I got my flu shot today and my arm is sore.",
+    "The polls close at eight tonight, so go and vote.",
+    "We had pasta for dinner and watched a film.",
+    "Water boils at a lower temperature up in the mountains.",
+]
+
 PARAGRAPHS = [
     "The town library will stay open two hours later on weekdays from March, the council said "
     "on Tuesday, after a survey found that most visitors come once they have finished work.",

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from assay.formats.files import Rejected
-from assay_cli.options import DeviceOption, ModelOption, load_scorer
+from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
 from assay_cli.terminal import report
 from assay_training import evaluation
 from assay_training.data import Split, read_examples
@@ -17,11 +17,12 @@ def evaluate(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled items.")],
     model: ModelOption = None,
     device: DeviceOption = "auto",
+    false_alarms: FalseAlarmsOption = None,
     split: Annotated[Split | None, typer.Option(help="Only the rows of this split.")] = None,
     output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
 ) -> None:
     """Measure a bundle on labelled files. Fake is the positive class, at a score of 0.5."""
-    scorer = load_scorer(model, device)
+    scorer = load_scorer(model, device, false_alarms)
     rows, failed = [], False
     for path in files:
         for entry in read_examples(path):

@@ -26,14 +26,27 @@ ModelOption: TypeAlias = Annotated[
 DeviceOption: TypeAlias = Annotated[
     Device, typer.Option(envvar="ASSAY_DEVICE", help="Where the encoder runs.")
 ]
+FalseAlarmsOption: TypeAlias = Annotated[
+    float | None,
+    typer.Option(
+        envvar="ASSAY_FALSE_ALARMS",
+        metavar="SHARE",
+        help="The share of harmless items that may be flagged, from 0.001 to 0.1.",
+        show_default="the bundle's own",
+    ),
+]
 OutOption: TypeAlias = Annotated[
     Path, typer.Option(metavar="DIR", help="The folder to write the bundle to.")
 ]
 
 
-def load_scorer(model: Path | None, device: Device) -> Scorer:
-    scorer = Scorer.load(model, device)
+def load_scorer(model: Path | None, device: Device, false_alarms: float | None) -> Scorer:
+    scorer = Scorer.load(model, device, false_alarms=false_alarms)
     log.info("Model %s on %s.", scorer.model, scorer.placement)
+    if false_alarms is not None:
+        policies = scorer.manifest.policies.items()
+        starts = ", ".join(f"{kind}s from {p.thresholds.flagged:.2f}" for kind, p in policies)
+        log.info("With a budget of %s, it flags %s.", scorer.manifest.false_alarms, starts)
     return scorer
 
 

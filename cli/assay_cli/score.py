@@ -10,7 +10,7 @@ import typer
 from assay import Item
 from assay.batches import batches
 from assay.formats.files import STANDARD_INPUT, Rejected, read_items
-from assay_cli.options import DeviceOption, ModelOption, load_scorer
+from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
 from assay_cli.terminal import report
 from assay_cli.verdict_output import WRITERS, OutputFormat
 
@@ -28,6 +28,7 @@ def score(
     ] = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
+    false_alarms: FalseAlarmsOption = None,
     output_format: Annotated[
         OutputFormat | None, typer.Option("--format", show_default="table on a terminal, or jsonl")
     ] = None,
@@ -37,7 +38,7 @@ def score(
     if not files and not text and sys.stdin.isatty():
         raise typer.BadParameter('give a file, or --text "..."')
     paths = files or ([] if text else [STANDARD_INPUT])
-    scorer = load_scorer(model, device)
+    scorer = load_scorer(model, device, false_alarms)
     chosen = output_format or ("table" if sys.stdout.isatty() else "jsonl")
     write = WRITERS[chosen](sys.stdout, list(scorer.ensemble.experts))
     rejected = scored = 0

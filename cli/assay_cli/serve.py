@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from assay_cli.options import DeviceOption, ModelOption, load_scorer
+from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
 
 
 def serve(
@@ -14,8 +14,9 @@ def serve(
     port: Annotated[int, typer.Option(envvar="ASSAY_PORT", min=1, max=65535)] = 8080,
     model: ModelOption = None,
     device: DeviceOption = "auto",
+    false_alarms: FalseAlarmsOption = None,
 ) -> None:
     """Serve the HTTP API, and a page where one can paste a text."""
     from assay_server.app import run
 
-    run(load_scorer(model, device), host, port)
+    run(load_scorer(model, device, false_alarms), host, port)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from assay_cli.options import DeviceOption, ModelOption, load_scorer
+from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
 
 
 def stream(
@@ -30,6 +30,7 @@ def stream(
     group: Annotated[str, typer.Option(envvar="ASSAY_GROUP", help="The consumer group.")] = "assay",
     model: ModelOption = None,
     device: DeviceOption = "auto",
+    false_alarms: FalseAlarmsOption = None,
 ) -> None:
     """Score the messages of a Kafka topic, and write their verdicts to another."""
     from assay_stream.broker import Settings
@@ -37,7 +38,7 @@ def stream(
 
     dead_letter = dead_letter or f"{input_topic}-dead-letters"
     settings = Settings(bootstrap_servers, input_topic, output, dead_letter, group)
-    scorer = load_scorer(model, device)
+    scorer = load_scorer(model, device, false_alarms)
     stop = threading.Event()
 
     def finish(number: int, _: object) -> None:

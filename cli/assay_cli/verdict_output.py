@@ -66,10 +66,13 @@ def _table(out: TextIO, experts: Sequence[str]) -> Writer:
 
 
 def _reasons(item: Item, verdict: Verdict) -> list[str]:
-    return [
-        " ".join([reason.message, *(f'"{_excerpt(item.text[a:b])}"' for a, b in reason.spans)])
-        for reason in verdict.reasons
-    ]
+    """A post's reason quotes its words. An article's gives numbers, so the passages follow it."""
+    lines = []
+    for reason in verdict.reasons:
+        lines.append(printable(reason.message))
+        if item.inferred_kind == "article":
+            lines += [f'"{_excerpt(item.text[start:end])}"' for start, end in reason.spans]
+    return lines
 
 
 def _excerpt(text: str) -> str:

@@ -2,20 +2,23 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from assay.combiners import Combiner
-from assay.errors import BundleError
+from assay.errors import BundleError, InputError
 from assay.features import Features
-from assay.item import Kind
+from assay.item import KINDS, Kind
+from assay.scope import Scope
 
 FORMAT_VERSION = 1
 DEFAULT_BUNDLE = Path(__file__).parent / "default_bundle"
 MANIFEST_FILE = "manifest.json"
 CARD_FILE = "MODEL_CARD.md"
+WORDS_FILE = "common_words.txt"
 FLOAT_GRAPH = "float.onnx"
 INT8_GRAPH = "int8.onnx"
 
@@ -31,6 +34,7 @@ class ExpertSpec(Struct, frozen=True, kw_only=True):
     features: Features
     output: Output
     deferred: bool = False
+    kinds: tuple[Kind, ...] = KINDS
     scale: float = 1.0
     offset: float = 0.0
 
@@ -47,6 +51,8 @@ class Policy(Struct, frozen=True):
 
     combiner: Combiner
     thresholds: Thresholds
+    # The thresholds that keep to each budget of false alarms, on the validation rows.
+    by_budget: dict[float, Thresholds] = {}
 
 
 class DataFile(Struct, frozen=True):
@@ -63,6 +69,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     name: Name
     experts: dict[Name, ExpertSpec]
     policies: Annotated[dict[Kind, Policy], Meta(min_length=1)]
+    # The budget that the policies' thresholds keep to.
+    false_alarms: float | None = None
+    languages: tuple[str, ...] = ()
     files: dict[str, str] = {}
     training_data: tuple[DataFile, ...] = ()
     metrics: dict[str, dict[str, float | None]] = {}
@@ -70,8 +79,24 @@ class Manifest(Struct, frozen=True, kw_only=True):
     @property
     def model(self) -> str:
         """The name, with a digest of all that decides a verdict."""
-        decisive = msgspec.json.encode((self.experts, self.policies, self.files), order="sorted")
-        return f"{self.name}-{hashlib.sha256(decisive).hexdigest()[:8]}"
+        policies = {kind: (p.combiner, p.thresholds) for kind, p in self.policies.items()}
+        decisive = self.experts, policies, self.languages, self.files
+        digest = hashlib.sha256(msgspec.json.encode(decisive, order="sorted"))
+        return f"{self.name}-{digest.hexdigest()[:8]}"
+
+    def within(self, false_alarms: float) -> Self:
+        """With the thresholds of the largest stored budget that does not exceed this one."""
+        stored = sorted(self.policy("post").by_budget)
+        if not stored:
+            raise BundleError("this bundle stores no other budget of false alarms. Train it again")
+        if not stored[0] <= false_alarms <= stored[-1]:
+            raise InputError(
+                f"the budget of false alarms must be a share from {stored[0]} to {stored[-1]}, "
+                f"such as 0.01 for 1%. Got {false_alarms}"
+            )
+        budget = max(share for share in stored if share <= false_alarms)
+        policies = {k: replace(p, thresholds=p.by_budget[budget]) for k, p in self.policies.items()}
+        return replace(self, policies=policies, false_alarms=budget)
 
     def policy(self, kind: Kind) -> Policy:
         """A bundle trained on one kind of item judges the other kind the same way."""
@@ -112,6 +137,12 @@ def verify_files(folder: Path, manifest: Manifest) -> None:
             raise _damaged(folder, f"{name} is missing")
         if file_hash(folder / name) != expected:
             raise _damaged(folder, f"{name} does not match its hash")
+
+
+def read_scope(folder: Path, manifest: Manifest) -> Scope:
+    if WORDS_FILE not in manifest.files:
+        return Scope(manifest.languages)
+    return Scope(manifest.languages, frozenset((folder / WORDS_FILE).read_text("utf-8").split()))
 
 
 def _damaged(folder: Path, cause: str) -> BundleError:

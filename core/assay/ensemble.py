@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from assay.arrays import Floats, sigmoid
-from assay.bundle import Policy
+from assay.bundle import Policy, Thresholds
 from assay.expert import Expert
 from assay.features.base import Subject
 from assay.item import Item
@@ -38,13 +38,19 @@ class Ensemble:
                 opinions[name][doubted] = expert.logits([items[index] for index in doubted])
         scores = sigmoid(policy.combiner.combine(opinions))
 
-        # An author shifts a score, but never gets a text flagged that is clear by itself.
+        # An author shifts a score, but only the text can get an item flagged.
         of_text = self.reading("text")
         if 0 < len(of_text.experts) < len(self.experts):
             flagged = np.flatnonzero(scores >= policy.thresholds.flagged).tolist()
             if suspects := [index for index in flagged if items[index].author]:
                 # Judged afresh: the author may be all that sent the text to the encoder.
                 alone = of_text.judge([items[index] for index in suspects], policy).scores
-                is_clear = alone < policy.thresholds.uncertain
-                scores[np.compress(is_clear, suspects)] = policy.thresholds.flagged - 1e-4
+                scores[suspects] = held_back(scores[suspects], alone, policy.thresholds)
         return Judgement(scores, opinions)
+
+
+def held_back(scores: Floats, alone: Floats, thresholds: Thresholds) -> Floats:
+    """Where only the author takes a score to `flagged`, it stops in the `uncertain` band."""
+    is_unfair = (scores >= thresholds.flagged) & (alone < thresholds.flagged)
+    halfway = (np.maximum(alone, thresholds.uncertain) + thresholds.flagged) / 2
+    return np.where(is_unfair, np.minimum(halfway, np.nextafter(thresholds.flagged, 0)), scores)

@@ -16,6 +16,9 @@ MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 # Items in one HTTP request. More than this gains no speed and delays other clients.
 MAX_REQUEST_ITEMS = 10_000
 
+# The same with `explain`, which can cost a dozen runs of the encoder for each item.
+MAX_EXPLAINED_ITEMS = 500
+
 # What the server holds unscored before it answers 429.
 MAX_WAITING_ITEMS = 50_000
 MAX_WAITING_CHARS = 64_000_000

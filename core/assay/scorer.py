@@ -9,35 +9,49 @@ import numpy as np
 
 from assay.arrays import sigmoid
 from assay.batches import batches
-from assay.bundle import DEFAULT_BUNDLE, Manifest, Policy, read_manifest, verify_files
+from assay.bundle import DEFAULT_BUNDLE, Manifest, Policy, read_manifest, read_scope, verify_files
+from assay.combiners.base import Opinions
 from assay.ensemble import Ensemble
 from assay.explanation import reasons_for
-from assay.features.cleaning import has_words
 from assay.item import Item, Kind
 from assay.runtime import Device, Placement, load_experts
+from assay.scope import Scope
 from assay.verdict import Label, Reason, Verdict
 
 _LABELS: tuple[Label, ...] = ("clear", "uncertain", "flagged")
-_NO_WORDS = (Reason("out_of_scope", "There are no words to judge."),)
 
 
 class Scorer:
     """A loaded bundle. It keeps nothing between calls, and threads may share it."""
 
-    def __init__(self, manifest: Manifest, ensemble: Ensemble, placement: Placement) -> None:
+    def __init__(
+        self, manifest: Manifest, ensemble: Ensemble, scope: Scope, placement: Placement
+    ) -> None:
         self.manifest = manifest
         self.ensemble = ensemble
+        self.scope = scope
         self.placement = placement
         self.model = manifest.model
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | None = None, device: Device = "auto") -> Self:
-        """Load the bundle in the folder `path`, or else the one that ships with Assay."""
+    def load(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        device: Device = "auto",
+        *,
+        false_alarms: float | None = None,
+    ) -> Self:
+        """Load the bundle in the folder `path`, or else the one that ships with Assay.
+
+        `false_alarms` is the share of harmless items that may be flagged, in place of the bundle's.
+        """
         folder = DEFAULT_BUNDLE if path is None else Path(path)
         manifest = read_manifest(folder)
+        if false_alarms is not None:
+            manifest = manifest.within(false_alarms)
         verify_files(folder, manifest)
         experts, placement = load_experts(folder, manifest, device)
-        return cls(manifest, Ensemble(experts), placement)
+        return cls(manifest, Ensemble(experts), read_scope(folder, manifest), placement)
 
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""
@@ -46,41 +60,52 @@ class Scorer:
         ]
 
     def _score_batch(self, items: Sequence[Item], explain: bool) -> list[Verdict]:
-        verdicts: dict[int, Verdict] = {}
         by_kind: dict[Kind, list[int]] = {}
+        refusals: dict[int, Reason] = {}
         for index, item in enumerate(items):
-            if has_words(item.wording):
-                by_kind.setdefault(item.inferred_kind, []).append(index)
+            if refusal := self.scope.refusal(item.wording):
+                refusals[index] = refusal
             else:
-                silent = dict.fromkeys(self.ensemble.experts)
-                verdicts[index] = Verdict(
-                    _id(item), "unscored", None, self.model, None, silent, _NO_WORDS
-                )
+                by_kind.setdefault(item.inferred_kind, []).append(index)
+        verdicts: dict[int, Verdict] = {}
+        if refusals:
+            refused = self._refuse([items[index] for index in refusals], refusals.values())
+            verdicts.update(zip(refusals, refused, strict=True))
         for kind, indices in by_kind.items():
             alike = [items[index] for index in indices]
             judged = self._judge(alike, self.manifest.policy(kind), explain)
             verdicts.update(zip(indices, judged, strict=True))
         return [verdicts[index] for index in range(len(items))]
 
+    def _refuse(self, items: Sequence[Item], reasons: Iterable[Reason]) -> list[Verdict]:
+        """The author experts still give their opinions: an account has no language."""
+        opinions = dict.fromkeys(self.ensemble.experts, np.full(len(items), np.nan))
+        for name, expert in self.ensemble.reading("author").experts.items():
+            opinions[name] = expert.logits(items)
+        return [
+            Verdict(_id(item), "unscored", None, self.model, None, experts, (reason,))
+            for item, experts, reason in zip(items, _by_item(opinions), reasons, strict=True)
+        ]
+
     def _judge(self, items: Sequence[Item], policy: Policy, explain: bool) -> list[Verdict]:
         judgement = self.ensemble.judge(items, policy)
         starts = policy.thresholds.uncertain, policy.thresholds.flagged
         levels = np.searchsorted(starts, judgement.scores, side="right").tolist()
-        names = list(judgement.opinions)
-        probabilities = sigmoid(np.column_stack(list(judgement.opinions.values())))
-        by_expert = probabilities.astype(object)
-        by_expert[np.isnan(probabilities)] = None
         reasons = (
-            reasons_for(items, judgement.scores, self.ensemble, policy)
-            if explain
-            else [()] * len(items)
+            reasons_for(items, judgement, self.ensemble, policy) if explain else [()] * len(items)
         )
+        columns = items, levels, judgement.scores.tolist(), _by_item(judgement.opinions), reasons
         return [
-            Verdict(_id(item), _LABELS[level], score, self.model, None, dict(zip(names, row)), why)  # noqa: B905
-            for item, level, score, row, why in zip(
-                items, levels, judgement.scores.tolist(), by_expert.tolist(), reasons, strict=True
-            )
+            Verdict(_id(item), _LABELS[level], score, self.model, None, experts, why)
+            for item, level, score, experts, why in zip(*columns, strict=True)
         ]
+
+
+def _by_item(opinions: Opinions) -> list[dict[str, float | None]]:
+    probabilities = sigmoid(np.column_stack(list(opinions.values())))
+    table = probabilities.astype(object)
+    table[np.isnan(probabilities)] = None
+    return [dict(zip(opinions, row)) for row in table.tolist()]  # noqa: B905
 
 
 def _id(item: Item) -> str | None:

@@ -11,7 +11,7 @@ from assay.errors import InputError, MalformedError, TooLargeError
 from assay.formats.decoding import Message, decode
 from assay.formats.messages import read_message
 from assay.formats.page import read_page
-from assay.limits import MAX_REQUEST_ITEMS
+from assay.limits import MAX_EXPLAINED_ITEMS, MAX_REQUEST_ITEMS
 from assay_server.batching import BATCHER
 from assay_server.problems import Problem, input_problem
 
@@ -47,8 +47,8 @@ async def score(request: web.Request) -> web.Response:
 async def score_batch(request: web.Request) -> web.Response:
     explain = _explain(request)
     messages = decode(_json_text(await request.read()), _BatchRequest).items
-    if len(messages) > MAX_REQUEST_ITEMS:
-        raise TooLargeError(f"more than {MAX_REQUEST_ITEMS:,}. Send them in parts", "items")
+    if len(messages) > (most := MAX_EXPLAINED_ITEMS if explain else MAX_REQUEST_ITEMS):
+        raise TooLargeError(f"more than {most:,}. Send them in parts", "items")
     items, errors = {}, []
     for index, message in enumerate(messages):
         try:

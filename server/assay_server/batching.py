@@ -15,6 +15,8 @@ from typing import NamedTuple
 from aiohttp import web
 
 from assay import Author, Item, Scorer, Verdict, limits
+from assay.item import KINDS
+from assay.scope import detector
 
 
 class OverloadedError(Exception):
@@ -64,9 +66,12 @@ class Batcher:
                 task.cancel()
 
     def _warm_up(self) -> None:
-        item = Item(text="Warming up.", author=Author(followers=1, verified=False))
+        author = Author(followers=1, verified=False)
+        items = [Item(text="Warming up.", kind=kind, author=author) for kind in KINDS]
         for expert in self.scorer.ensemble.experts.values():
-            expert.logits([item])
+            expert.logits(items)
+        if self.scorer.scope.languages:
+            detector()
 
     async def _work(self, thread: ThreadPoolExecutor) -> None:
         while True:

@@ -8,7 +8,7 @@ import msgspec
 from aiohttp import web
 
 from assay import Item, Verdict
-from assay.limits import MAX_REQUEST_ITEMS
+from assay.limits import MAX_EXPLAINED_ITEMS, MAX_REQUEST_ITEMS
 from assay_server.api import BatchResponse
 from assay_server.problems import PROBLEM_TYPE, Problem
 
@@ -44,10 +44,11 @@ def _document() -> dict[str, Any]:
             status: _response(text, {PROBLEM_TYPE: problem}) for status, text in _REFUSALS.items()
         }
         explain = {"name": "explain", "in": "query", "schema": {"type": "boolean"}}
+        meaning = f"Add reasons, with spans of the text. For up to {MAX_EXPLAINED_ITEMS} items."
         return {
             "post": {
                 "summary": summary,
-                "parameters": [explain | {"description": "Add reasons, with spans of the text."}],
+                "parameters": [explain | {"description": meaning}],
                 "requestBody": {"required": True, "content": _content(bodies)},
                 "responses": {"200": _response("Scored.", {_JSON: answer}), **refusals},
             }

@@ -37,8 +37,16 @@ def test_the_table_explains_and_passes_no_escape_to_the_terminal():
     result = assay("score", "--format", "table", "--explain", "--text", f"\x1b[2J{POST['text']}")
     _, row, reason = result.stdout.splitlines()
     assert row.startswith("flagged")
-    assert "This wording" in reason
+    assert "The score was raised most by" in reason
     assert "\x1b" not in result.stdout
+
+
+def test_an_operator_sets_the_budget_of_false_alarms_from_the_environment():
+    result = assay(
+        "score", "--text", POST["text"], env=os.environ | {"ASSAY_FALSE_ALARMS": "0.002"}
+    )
+    assert json_lines(result.stdout)[0]["model"] == Scorer.load(false_alarms=0.002).model
+    assert "With a budget of 0.002, it flags posts from" in result.stderr
 
 
 def test_a_closed_pipe_ends_quietly(tmp_path):

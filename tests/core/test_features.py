@@ -1,3 +1,6 @@
+import random
+import string
+import zlib
 from datetime import UTC, datetime
 
 import numpy as np
@@ -6,10 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay import Author, Item
-from assay.features import Ngrams, Profile, Social, Tokens
-from assay.features.cleaning import CLEANERS, has_words
+from assay.features import Ngrams, Profile, Social, Tokens, Words
+from assay.features.cleaning import CLEANERS, plain
+from assay_training.audit.edits import EDITS
 
 any_text = st.text(st.characters(), max_size=80)
+
+
+def hashed(run):
+    value = 0
+    for unit in run:
+        value = (value + unit) * 2654435761 % 2**32
+    return value >> 12
 
 
 def ids_by_text(features, texts):
@@ -25,12 +36,6 @@ def test_a_text_has_the_same_ngrams_in_any_batch(texts, longest):
 
 
 def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
-    def hashed(ngram):
-        value = 0
-        for byte in ngram:
-            value = (value + byte) * 2654435761 % 2**32
-        return value >> 12
-
     padded = " café café \0\0".encode()
     expected = {hashed(padded[i : i + n]) for i in range(13) for n in (2, 3)}
     assert ids_by_text(Ngrams(shortest=2, longest=3), ["café café"])[0].tolist() == sorted(expected)
@@ -44,6 +49,9 @@ def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
         ("plain", "RT @desk: It\u2019s #Here &amp; now https://t.co/x _URL_", "it's here & now"),
         ("plain", "va\u200bccine \uff21 :red_heart: URL", "vaccine a"),
         pytest.param("plain", f"&#{'1' * 5_000};", f"& {'1' * 5_000};", id="endless entity"),
+        ("plain", "@ann.bsky.social @bo@social.example hello bit.ly/x1", "hello"),
+        ("plain", r"can\u2019t stop\nnow &#x430;ll day.", "can't stop now all day"),
+        ("plain", "\U0001d42f\u0430\u1d04\u1d04i\u0336\u039d\u0415\U000e0041", "vaccine"),
         ("plain", "a curl of art @noon", "a curl of art"),
     ],
 )
@@ -57,10 +65,28 @@ def test_line_ends_do_not_change_what_is_read(text, cleaning):
     assert CLEANERS[cleaning](text.replace("\n", "\r\n")) == CLEANERS[cleaning](text)
 
 
-@pytest.mark.parametrize("text", ["", " \n", "https://example.com/story", "@desk 123 🙂 !!"])
-def test_links_mentions_and_symbols_are_not_words(text):
-    assert not has_words(text)
-    assert has_words(f"{text} #go")
+@given(st.text(f"{string.ascii_letters} .,!?'&;#@:/", max_size=60), st.sampled_from(list(EDITS)))
+def test_plain_cleaning_undoes_each_edit(text, edit):
+    text = f"so {text} then"
+    assert plain(EDITS[edit](text, random.Random(0))) == plain(text)
+
+
+@pytest.mark.parametrize("text", ["это не вакцина", "το εμβόλιο είναι", "café señor"])
+def test_other_alphabets_are_not_taken_for_a_disguise(text):
+    assert plain(text) == text
+
+
+@given(st.lists(any_text, min_size=1, max_size=6), st.integers(1, 3))
+def test_a_text_has_the_same_words_in_any_batch(texts, longest):
+    features = Words(longest=longest, bits=8)
+    for text, together in zip(texts, ids_by_text(features, texts), strict=True):
+        np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
+
+
+def test_word_ids_follow_the_hash_that_stored_bundles_rely_on():
+    no, comma = zlib.crc32(b"no"), zlib.crc32(b",")
+    runs = [(no,), (comma,), (no, comma), (comma, no), (no, 0)]
+    assert ids_by_text(Words(), ["no, no"])[0].tolist() == sorted(map(hashed, runs))
 
 
 def test_passages_reach_from_the_first_word_to_the_last():

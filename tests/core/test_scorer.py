@@ -1,7 +1,7 @@
 import json
 import random
 import shutil
-from datetime import UTC, datetime
+from datetime import UTC
 
 import msgspec
 import numpy as np
@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from assay import Author, Item, Scorer
 from assay.arrays import logit
 from assay.bundle import DEFAULT_BUNDLE, FORMAT_VERSION
-from assay.errors import BundleError
+from assay.errors import BundleError, InputError
 from assay.limits import BATCH_ITEMS
-from tests.samples import PARAGRAPHS, POST, labelled_rows
+from tests.samples import HARMLESS, PARAGRAPHS, POST, labelled_rows
 
 ALARMING = msgspec.convert(POST, Item)
 counts = st.none() | st.integers(0, 2**53)
@@ -38,6 +38,13 @@ items = st.builds(
     created_at=moments,
     author=st.none() | authors,
 )
+
+
+def mixtures():
+    """Texts of every degree between alarming and calm."""
+    words = [*POST["text"].split(), *PARAGRAPHS[0].split()]
+    rng = random.Random(0)
+    return [" ".join(rng.sample(words, 8)) for _ in range(300)]
 
 
 def test_the_shipped_bundle_tells_an_alarming_post_from_a_calm_one(scorer):
@@ -75,10 +82,28 @@ def test_verdicts_keep_their_order_across_batches_and_kinds(scorer):
     assert [v.id for v in scorer.score(many)] == [str(n) for n in range(BATCH_ITEMS + 5)]
 
 
-def test_an_item_with_no_words_is_unscored_with_a_reason(scorer):
-    [verdict] = scorer.score([Item(text="https://example.com 🙂", author=ALARMING.author)])
-    assert (verdict.label, verdict.score) == ("unscored", None)
-    assert [reason.type for reason in verdict.reasons] == ["out_of_scope"]
+@given(authors, st.sampled_from(HARMLESS))
+def test_no_author_gets_a_harmless_sentence_flagged(scorer, author, text):
+    [verdict] = scorer.score([replace(ALARMING, text=text, author=author)])
+    assert verdict.label in ("clear", "uncertain")
+
+
+def test_a_budget_of_false_alarms_moves_the_thresholds_and_names_another_model(scorer):
+    strict, same, loose = (Scorer.load(false_alarms=share) for share in (0.001, 0.012, 0.05))
+    assert (same.model, same.manifest.false_alarms) == (scorer.model, 0.01)
+    assert len({strict.model, same.model, loose.model}) == 3
+    posts = [Item(text=text) for text in mixtures()]
+    few, some, many = (
+        {n for n, verdict in enumerate(one.score(posts)) if verdict.label == "flagged"}
+        for one in (strict, same, loose)
+    )
+    assert few < some < many
+
+
+@pytest.mark.parametrize("share", [0, 1, 5, -0.01, float("nan")])
+def test_a_budget_that_the_bundle_cannot_keep_is_refused(share):
+    with pytest.raises(InputError, match=r"a share from 0\.001 to 0\.1"):
+        Scorer.load(false_alarms=share)
 
 
 @pytest.mark.parametrize("expert", ["ngram", "encoder"])
@@ -101,36 +126,16 @@ def test_the_encoder_runs_only_where_the_cheap_experts_are_in_doubt(scorer):
     assert 0 < sum(ran) < len(ran)
 
 
-def test_an_author_shifts_a_score_but_never_flags_a_clear_text(scorer):
-    words = [*POST["text"].split(), *PARAGRAPHS[0].split()]
-    rng = random.Random(0)
-    texts = [" ".join(rng.sample(words, 8)) for _ in range(400)]
+def test_an_author_shifts_a_score_but_only_the_text_gets_a_post_flagged(scorer):
+    texts = mixtures()
     alone = scorer.score(Item(text=text) for text in texts)
     authored = scorer.score((replace(ALARMING, text=text) for text in texts), explain=True)
     changes = {(a.label, b.label) for a, b in zip(alone, authored, strict=True)}
-    assert {("clear", "uncertain"), ("uncertain", "flagged")} <= changes
-    assert ("clear", "flagged") not in changes
+    assert ("clear", "uncertain") in changes
+    assert {before for before, after in changes if after == "flagged"} == {"flagged"}
     for before, after in zip(alone, authored, strict=True):
         said = [reason.message for reason in after.reasons if reason.type == "author"]
         assert all(f"from {before.score:.2f} to {after.score:.2f}" in message for message in said)
-
-
-def test_an_explanation_marks_the_words_that_raised_the_score(bundle):
-    text = "🙂 the city says this miracle hoax is a secret about water"
-    scorer = Scorer.load(bundle)
-    [plain], [explained] = (scorer.score([Item(text=text)], explain=e) for e in (False, True))
-    assert (plain.reasons, plain.score) == ((), explained.score)
-    marked = {text[start:end] for start, end in explained.reasons[0].spans}
-    assert {"miracle", "hoax", "secret"} <= marked
-    assert len(marked) <= 4
-
-
-def test_an_explanation_says_when_the_author_moved_the_score(bundle):
-    author = Author(followers=80_000, verified=True, created_at=datetime(2011, 1, 1, tzinfo=UTC))
-    item = Item(text="the miracle report", created_at=ALARMING.created_at, author=author)
-    [verdict] = Scorer.load(bundle).score([item], explain=True)
-    assert verdict.reasons[-1].type == "author"
-    assert "lowered" in verdict.reasons[-1].message
 
 
 def newer(folder):

@@ -83,6 +83,13 @@ async def test_an_empty_batch_has_no_verdicts(client):
         ("/v1/score", b'{"text": "\xff"}', 400, None),
         ("/v1/score", b"{}", 422, "text"),
         ("/v1/score", b'{"limit": {"track": 1}}', 422, "text"),
+        pytest.param(
+            "/v1/score/batch?explain=true",
+            json.dumps({"items": [POST] * 501}).encode(),
+            413,
+            "items",
+            id="too many to explain",
+        ),
         ("/v1/score?explain=maybe", b'{"text": "a"}', 422, "explain"),
         ("/v1/score/batch", b'{"text": "a"}', 422, "items"),
         ("/v1/score/batch", json.dumps({"items": [{}] * 10_001}).encode(), 413, "items"),

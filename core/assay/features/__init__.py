@@ -9,5 +9,6 @@ from assay.features.ngrams import Ngrams
 from assay.features.profile import Profile
 from assay.features.social import Social
 from assay.features.tokens import Tokens
+from assay.features.words import Words
 
-Features: TypeAlias = Ngrams | Tokens | Social | Profile
+Features: TypeAlias = Ngrams | Words | Tokens | Social | Profile

@@ -1,7 +1,7 @@
 """Hashed byte n-grams, computed for a whole batch at once."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from assay.arrays import Tensors
 from assay.features.base import Extractor, FeatureSet, Inputs
 from assay.features.cleaning import CLEANERS, Cleaning
 from assay.item import Item
@@ -43,21 +44,28 @@ class Ngrams(FeatureSet, frozen=True, tag="ngrams"):
         # So that no n-gram reaches into the next text.
         padding = "\0" * max(1, self.longest - 1)
         texts = [f" {clean(item.wording)} {padding}".encode() for item in items]
-        offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-        count = int(offsets[-1])
         values = np.frombuffer(b"".join([*texts, padding.encode()]), np.uint8).astype(np.uint32)
-        is_text = values[:count] != 0
+        offsets = [0, *accumulate(map(len, texts))]
+        return hashed_runs(values, offsets, range(self.shortest, self.longest + 1), self.bits)
 
-        ids = np.empty((count, self.longest - self.shortest + 1), np.uint32)
-        rolling = np.zeros(count, np.uint32)
-        for length in range(1, self.longest + 1):
-            rolling += values[length - 1 : count + length - 1]
-            rolling *= _MULTIPLIER
-            if length >= self.shortest:
-                # An n-gram that starts in the padding gets id 0, which never has a weight.
-                ids[:, length - self.shortest] = (rolling >> (32 - self.bits)) * is_text
-        _keep_each_once(ids.reshape(-1), (offsets * ids.shape[1]).tolist())
-        return Inputs(np.arange(len(items)), {"ids": ids.view(np.int32), "offsets": offsets})
+
+def hashed_runs(
+    values: NDArray[np.uint32], offsets: list[int], lengths: range, bits: int
+) -> Inputs:
+    """`values` has the texts end to end. Zeros pad each of them, and the whole once more."""
+    count = offsets[-1]
+    is_text = values[:count] != 0
+    ids = np.empty((count, len(lengths)), np.uint32)
+    rolling = np.zeros(count, np.uint32)
+    for length in range(1, lengths.stop):
+        rolling += values[length - 1 : count + length - 1]
+        rolling *= _MULTIPLIER
+        if length in lengths:
+            # A run that starts in the padding gets id 0, which never has a weight.
+            ids[:, length - lengths.start] = (rolling >> (32 - bits)) * is_text
+    _keep_each_once(ids.reshape(-1), [offset * len(lengths) for offset in offsets])
+    tensors: Tensors = {"ids": ids.view(np.int32), "offsets": np.array(offsets, np.int64)}
+    return Inputs(np.arange(len(offsets) - 1), tensors)
 
 
 def _keep_each_once(ids: NDArray[np.uint32], bounds: list[int]) -> None:

@@ -1,0 +1,76 @@
+"""Says which texts a bundle cannot judge: those with too few words, or in another language."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from assay.features.cleaning import plain
+from assay.verdict import Reason
+
+FEWEST_WORDS = 2
+_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+# Chinese, Japanese and Thai put no space between words.
+_LONGEST_UNSPACED_WORD = 4
+_SAMPLE_CHARS = 500
+# The detector is slow, and often wrong about a few words. So a text is refused only if too few of
+# its words are common in the training rows, and the detector then agrees.
+_ENOUGH_COMMON = 0.6
+_LEAST_CHANCE = 0.3
+# Its name for much informal English.
+_ALIASES = {"pcm": "en"}
+
+_NO_WORDS = Reason("out_of_scope", "There are no words to judge.")
+_TOO_FEW = Reason("out_of_scope", "There are too few words to judge.")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`languages` are ISO 639 codes. With none, any language is judged."""
+
+    languages: tuple[str, ...] = ()
+    common_words: Collection[str] = frozenset()
+
+    def refusal(self, text: str) -> Reason | None:
+        words = sampled_words(text)
+        if not words:
+            return _NO_WORDS
+        if len(words) < FEWEST_WORDS and (
+            words[0].isascii() or len(words[0]) <= _LONGEST_UNSPACED_WORD
+        ):
+            return _TOO_FEW
+        if (
+            not self.languages
+            or sum(map(self.common_words.__contains__, words)) >= _ENOUGH_COMMON * len(words)
+            or may_be_in(self.languages, words)
+        ):
+            return None
+        known = ", ".join("English" if code == "en" else code for code in self.languages)
+        return Reason(
+            "out_of_scope", f"This seems to be in another language. The model reads only {known}."
+        )
+
+
+def sampled_words(text: str) -> list[str]:
+    """All the words of a post, and those at the start, middle and end of a long text."""
+    if len(text) > 4 * _SAMPLE_CHARS:
+        starts = 0, len(text) // 2, len(text) - _SAMPLE_CHARS
+        words = _WORD.findall(plain(" ".join(text[at : at + _SAMPLE_CHARS] for at in starts)))
+        if len(words) > _SAMPLE_CHARS // 10:
+            return words
+    return _WORD.findall(plain(text))[:_SAMPLE_CHARS]
+
+
+def may_be_in(languages: Collection[str], words: list[str]) -> bool:
+    ranked = detector().rank(" ".join(words)[: 4 * _SAMPLE_CHARS])
+    chance = sum(share for code, share in ranked if _ALIASES.get(code, code) in languages)
+    return bool(chance >= _LEAST_CHANCE * ranked[0][1])
+
+
+@cache
+def detector() -> Any:
+    """Loaded on first use: it takes half a second, and most English never needs it."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # noqa: PLC0415
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
