@@ -14,7 +14,8 @@ import numpy as np
 from assay import Item, Scorer
 from assay.runtime import usable_cores
 from assay_training.data import read_labelled
-from assay_training.splits import Sources, make_splits
+from assay_training.sources import Sources
+from assay_training.splits import make_splits
 from benchmarks import peers
 
 _ROUNDS = 7

@@ -92,7 +92,7 @@ def labelled_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def fitted(recipe_file, labelled_file, tmp_path_factory):
     from assay_training.recipe import load_recipe
-    from assay_training.splits import Sources
+    from assay_training.sources import Sources
     from assay_training.training import train
 
     run = tmp_path_factory.mktemp("run")

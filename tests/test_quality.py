@@ -1,29 +1,87 @@
-"""Floors on real data, a little under the figures in the manual."""
+"""The shipped bundle on the test rows, held to floors a little under its card's figures."""
 
 import json
 
 import pytest
 
-from assay_training.data import read_labelled
-from assay_training.evaluation import evaluate
+from assay.bundle import CARD_FILE, DEFAULT_BUNDLE
+from assay_training.audit import accuracy, fairness
+from assay_training.audit.edits import edits
+from assay_training.audit.faithfulness import faithfulness
+from assay_training.audit.outcomes import Outcomes, read_split
 from tests.programs import assay
 
 
-def figures(scorer, path):
-    return evaluate(scorer, [row for row in read_labelled([path])[path] if row.split == "test"])
+@pytest.fixture(scope="module")
+def found(scorer, data):
+    return Outcomes.of(scorer, read_split("test"))
+
+
+def values(table):
+    return {
+        name: {column: getattr(cell, "value", cell) for column, cell in row.items()}
+        for name, row in table.rows.items()
+    }
 
 
 @pytest.mark.parametrize(
-    "name", ["everyday_posts", "topical_posts", "health_headlines", "mainstream_articles"]
+    ("name", "most"),
+    [
+        ("everyday_posts", 0.01),
+        ("topical_posts", 0.01),
+        ("health_headlines", 0.01),
+        ("web_pages", 0.01),
+        ("mainstream_articles", 0.02),
+    ],
 )
-def test_the_shipped_bundle_is_quiet_on_ordinary_text(scorer, data, name):
-    assert figures(scorer, data / f"ordinary/{name}.jsonl.gz")["real_flagged"] <= 0.03
+def test_it_is_quiet_on_ordinary_text_without_hiding(found, name, most):
+    row = values(accuracy.ordinary(found, None))[name]
+    assert row["flagged"] <= most
+    assert row["uncertain"] <= 0.1
+    assert row["unscored"] <= 0.05
 
 
-def test_the_shipped_bundle_flags_most_of_constraints_fakes(scorer, data):
-    found = figures(scorer, data / "posts/constraint_test.jsonl.gz")
-    assert found["fake_flagged"] >= 0.75
-    assert found["real_flagged"] <= 0.05
+@pytest.mark.parametrize(
+    ("name", "least_auc", "least_fakes", "most_real"),
+    [
+        ("constraint", 0.97, 0.8, 0.03),
+        ("monkeypox", 0.88, 0.5, 0.05),
+        ("pooled articles", 0.92, 0.4, 0.03),
+        ("eudisinfo", 0.75, 0.05, 0.05),
+    ],
+)
+def test_it_tells_fake_from_real(found, name, least_auc, least_fakes, most_real):
+    row = values(accuracy.labelled(found, None))[name]
+    assert row["AUC"] >= least_auc
+    assert row["fakes flagged"] >= least_fakes
+    assert row["real flagged"] <= most_real
+
+
+def test_it_is_calibrated(found):
+    rows = values(accuracy.calibration(found, None))
+    assert max(rows["posts"]["error"], rows["articles"]["error"]) <= 0.05
+
+
+def test_its_labels_survive_edits(scorer, found):
+    for name, row in values(edits(scorer, found)).items():
+        assert row["flagged stay flagged"] >= 0.95, name
+        assert row["clear stay unflagged"] >= 0.99, name
+
+
+def test_no_kind_of_account_is_flagged_more_than_its_text_is(scorer, found):
+    for name, row in values(fairness.accounts(scorer, found)).items():
+        assert row["flagged"] <= row["flagged by text alone"], name
+
+
+def test_its_explanations_are_faithful(scorer, found):
+    for name, row in values(faithfulness(scorer, found)).items():
+        assert row["rows"] >= 100, name
+        assert row["marked lower it more"] >= 0.95, name
+
+
+def test_its_card_has_the_figures_of_this_very_model(scorer):
+    card = (DEFAULT_BUNDLE / CARD_FILE).read_text(encoding="utf-8")
+    assert f"## Figures on `test` rows\n\nMeasured by `assay audit`, for {scorer.model}." in card
 
 
 def test_the_gated_recipe_learns_real_posts_with_the_real_encoder(data, tmp_path):

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from assay import AssayError
-from assay_cli import evaluate, export, score, serve, stream, train
+from assay_cli import audit, evaluate, export, score, serve, stream, train
 from assay_cli.options import ManyValuesCommand
 from assay_cli.terminal import report, start_logging
 
@@ -23,6 +23,7 @@ app.command()(stream.stream)
 app.command(cls=ManyValuesCommand)(train.train)
 app.command()(export.export)
 app.command()(evaluate.evaluate)
+app.command(cls=ManyValuesCommand)(audit.audit)
 
 
 def main() -> None:

@@ -1,15 +1,12 @@
 """`assay train`"""
 
 import logging
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
 
-from assay.errors import InputError
 from assay_cli.options import OutOption, needs_train_extra, run_folder
 from assay_cli.terminal import show_progress
 
@@ -42,7 +39,7 @@ def train(
         from assay_export.writer import check_destination, write_bundle
         from assay_training import training
         from assay_training.recipe import load_recipe
-        from assay_training.splits import Sources
+        from assay_training.sources import Sources
 
     chosen = load_recipe(recipe)
     if seed is not None:
@@ -50,7 +47,8 @@ def train(
     if data:
         sources = Sources(data, val or (), test or ())
     elif chosen.data:
-        sources = Sources(_found(chosen.data), val or (), test or _found(chosen.test))
+        listed = chosen.sources()
+        sources = Sources(listed.data, val or (), test or listed.test)
     else:
         raise typer.BadParameter("name the labelled files to train on", param_hint="--data")
     check_destination(out)
@@ -62,18 +60,6 @@ def train(
         progress("exporting and checking the bundle", 0, 1)
         manifest = write_bundle(fitted, out)
     for kind, figures in manifest.metrics.items():
-        listed = ", ".join(f"{k} {v:.3f}" for k, v in figures.items() if v is not None)
-        log.info("Validation, %ss: %s.", kind, listed)
+        shown = ", ".join(f"{k} {v:.3f}" for k, v in figures.items() if v is not None)
+        log.info("Validation, %ss: %s.", kind, shown)
     log.info("Wrote %s. To use it: assay serve --model %s", manifest.model, out)
-
-
-def _found(patterns: Iterable[str]) -> list[Path]:
-    folder = Path(os.environ.get("ASSAY_DATA", ".")).resolve()
-    files = []
-    for pattern in patterns:
-        if Path(pattern).is_absolute():
-            raise InputError(f"the recipe's pattern {pattern} must be relative to ASSAY_DATA")
-        if not (matches := sorted(folder.glob(pattern))):
-            raise InputError(f"no {pattern} in {folder}. Set ASSAY_DATA, or give --data")
-        files += [match.resolve() for match in matches]
-    return files

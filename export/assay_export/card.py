@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from assay.bundle import Manifest
+from assay.bundle import ExpertSpec, Manifest
 
 
 def model_card(manifest: Manifest, notes: str, parity: Mapping[str, float], rows: int) -> str:
@@ -14,40 +14,54 @@ def model_card(manifest: Manifest, notes: str, parity: Mapping[str, float], rows
         "never to rule on a text or its author.",
         notes.strip(),
         "## Experts",
-        _table(
+        table(
             ["Expert", "Reads", "Runs on"],
             (
-                (
-                    name,
-                    spec.features.reads,
-                    "items in doubt" if spec.deferred else "all it can read",
-                )
+                (name, spec.features.reads, _runs_on(spec))
                 for name, spec in manifest.experts.items()
             ),
         ),
         "## Thresholds",
-        _table(
-            ["Kind", "Uncertain from", "Flagged from"],
-            (
-                (k, p.thresholds.uncertain, p.thresholds.flagged)
-                for k, p in manifest.policies.items()
-            ),
-        ),
+        "The scores at which labels start, for each budget of false alarms. The bundle's own is "
+        f"{manifest.false_alarms}; `--false-alarms` chooses another.",
+        _thresholds(manifest),
         "## Training data",
-        _table(
+        table(
             ["File", "Training rows", "Validation rows"],
             ((f.name, f.train_rows, f.validation_rows) for f in manifest.training_data),
         ),
         "## Validation figures",
         "Calibration and thresholds were chosen on these rows, so new data will score lower.",
-        _table(["Kind", *figures], ((k, *found.values()) for k, found in manifest.metrics.items())),
+        table(["Kind", *figures], ((k, *found.values()) for k, found in manifest.metrics.items())),
         "## Agreement with the fitted models",
-        _table([f"On {rows:,} rows", "Measured"], parity.items()),
+        table([f"On {rows:,} rows", "Measured"], parity.items()),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def _runs_on(spec: ExpertSpec) -> str:
+    kinds = " and ".join(f"{kind}s" for kind in spec.kinds)
+    if spec.deferred:
+        return f"{kinds} in doubt"
+    return f"{kinds} with its fields" if spec.features.reads == "author" else kinds
+
+
+def _thresholds(manifest: Manifest) -> str:
+    labels = "uncertain", "flagged"
+    policies = manifest.policies
+    return table(
+        ["Budget", *(f"{kind.title()}s {label}" for kind in policies for label in labels)],
+        (
+            [
+                budget,
+                *(getattr(p.by_budget[budget], to) for p in policies.values() for to in labels),
+            ]
+            for budget in manifest.policy("post").by_budget
+        ),
+    )
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *([_cell(value) for value in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -4,18 +4,23 @@ It takes ids and offsets, so the sparse matrix that training needs is never buil
 """
 
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 
-from assay.arrays import Floats
 from assay.bundle import FLOAT_GRAPH
 from assay_export.opset import IR_VERSION, OPSET
+
+# Tables are stored at half precision, and widened once, when the graph is loaded.
+Halves: TypeAlias = NDArray[np.float16]
 
 # Sums a table's entries over each text, as differences of one running sum. In double precision,
 # what the texts before it leave in that difference is far below what float32 can show.
 # GatherElements on a flat table is four times as fast as Gather on a table of pairs.
 _SUM = """
+    {name}_table = Cast <to = 1> ({name}_halves)
     {name}_found = GatherElements({name}_table, flat_ids)
     {name}_grid = Reshape({name}_found, shape)
     {name}_by_byte = ReduceSum <keepdims = 0> ({name}_grid, second)
@@ -47,14 +52,10 @@ ngram (int32[bytes, lengths] ids, int64[bounds] offsets) => (double[items] logit
 """
 
 
-def write_ngram_graph(folder: Path, scales: Floats, coefficients: Floats, bias: float) -> None:
-    """logit = bias + sum(scale * coefficient) / sqrt(sum(scale ** 2))"""
+def write_ngram_graph(folder: Path, dots: Halves, squares: Halves, bias: float) -> None:
+    """logit = bias + sum(dots) / sqrt(sum(squares)), over a text's ids"""
     model = onnx.parser.parse_model(_GRAPH)
-    constants = {
-        "dot_table": (scales * coefficients).astype(np.float32),
-        "squares_table": (scales**2).astype(np.float32),
-        "bias": bias,
-    }
+    constants = {"dot_halves": dots, "squares_halves": squares, "bias": bias}
     model.graph.initializer.extend(
         onnx.numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()
     )

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from assay import Item, Scorer
 from assay.arrays import Tensors
-from assay.bundle import CARD_FILE, MANIFEST_FILE, Manifest, file_hash, read_manifest
+from assay.bundle import CARD_FILE, MANIFEST_FILE, WORDS_FILE, Manifest, file_hash, read_manifest
 from assay.ensemble import Ensemble
 from assay.errors import BundleError
 from assay.expert import Expert
 from assay.runtime import Placement
+from assay.scope import Scope
 from assay_export.card import model_card
 from assay_export.parity import check_parity
 
@@ -35,6 +36,7 @@ class FittedEnsemble:
     models: Mapping[str, FittedModel]
     # For each expert, the folder of files that its features need.
     assets: Mapping[str, Path]
+    scope: Scope
     sample: Sequence[Item]
     notes: str
 
@@ -45,7 +47,8 @@ class FittedEnsemble:
             )
             for name, spec in self.manifest.experts.items()
         }
-        return Scorer(self.manifest, Ensemble(experts), Placement("cpu", "fitted models"))
+        placement = Placement("cpu", "fitted models")
+        return Scorer(self.manifest, Ensemble(experts), self.scope, placement)
 
 
 def check_destination(out: Path) -> None:
@@ -69,6 +72,8 @@ def write_bundle(fitted: FittedEnsemble, out: Path) -> Manifest:
         for name, model in fitted.models.items():
             shutil.copytree(fitted.assets[name], draft / name)
             model.write_graphs(draft / name)
+        if words := sorted(fitted.scope.common_words):
+            (draft / WORDS_FILE).write_bytes("".join(f"{word}\n" for word in words).encode())
         paths = sorted(path for path in draft.rglob("*") if path.is_file())
         files = {path.relative_to(draft).as_posix(): file_hash(path) for path in paths}
         manifest = msgspec.structs.replace(fitted.manifest, files=files)

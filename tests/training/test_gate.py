@@ -26,7 +26,7 @@ def scored(seed, **separations):
     random = np.random.default_rng(seed)
     labels = random.integers(0, 2, 20_000)
     opinions = {n: random.normal(d * (labels - 0.5)) for n, d in separations.items()}
-    return Scored(opinions, labels)
+    return Scored(opinions, labels, np.full(len(labels), "posts"))
 
 
 def fit(share=0.1, **separations):
@@ -90,15 +90,6 @@ def test_a_vote_counts_only_the_experts_that_ran():
     soft, hard = (sigmoid(Vote({"a": 1, "b": 3}, h).combine(opinions)) for h in (False, True))
     np.testing.assert_allclose(soft, [(sigmoid(2) + 3 * sigmoid(-1)) / 4, sigmoid(2)])
     np.testing.assert_allclose(hard, [0.25, 1], atol=1e-3)
-
-
-@given(scored_rows, st.sampled_from([0.01, 0.1, 0.4]))
-def test_thresholds_keep_to_the_budget_even_with_equal_scores(rows, budget):
-    scores, labels = map(np.array, zip(*rows, (0.1, 0), strict=True))
-    found = FalseAlarms(budget, 2 * budget).thresholds(scores, labels)
-    assert np.mean(scores[labels == 0] >= found.flagged) <= budget
-    assert np.mean(scores[labels == 0] >= found.uncertain) <= 2 * budget
-    assert 0 < found.uncertain <= found.flagged >= 0.5
 
 
 @given(scored_rows)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from assay import Item
 from assay.errors import InputError
 from assay_training.data import Example
-from assay_training.splits import Sources, assign_folds, make_splits
+from assay_training.sources import Sources
+from assay_training.splits import assign_folds, make_splits
 from tests.samples import PARAGRAPHS, labelled_rows, write_rows
 
 
@@ -63,6 +64,12 @@ def test_texts_that_recur_in_a_later_split_are_removed_from_the_earlier(split):
     splits = split(rows, [*held, repeat], [{"text": rows[1]["text"]}, {"text": held[2]["text"]}])
     assert ids(splits.train) == {str(n) for n in range(2, 100)}
     assert ids(splits.validation) == {str(n) for n in range(30) if n != 2} | {"again"}
+
+
+def test_a_text_that_recurs_within_a_split_counts_once(split):
+    junk = [{"id": f"junk{n}", "text": "Page not found", "label": "real"} for n in range(9)]
+    splits = split(labelled_rows(100), labelled_rows(30, seed=1) + junk)
+    assert ids(splits.validation) == {str(n) for n in range(30)} | {"junk0"}
 
 
 def test_validation_rows_are_set_aside_when_none_are_given(split):

@@ -6,13 +6,17 @@ import pytest
 
 from assay import Item, Scorer
 from assay.errors import InputError
+from assay.features import Words
+from assay.item import KINDS
 from assay_export.writer import write_bundle
+from assay_training.data import labels_of
 from assay_training.members import MemberTrainer
 from assay_training.metrics import auc
 from assay_training.models import fine_tuning
 from assay_training.progress import silent
 from assay_training.recipe import BUILT_IN, load_recipe
-from assay_training.splits import Sources, labels_of, make_splits
+from assay_training.sources import Sources
+from assay_training.splits import make_splits
 from assay_training.training import train
 from tests.samples import labelled_rows, write_rows
 
@@ -52,7 +56,7 @@ def recipe_from(tmp_path, text):
 
 @pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.toml")), ids=lambda path: path.stem)
 def test_each_built_in_recipe_has_the_four_experts(path):
-    assert list(load_recipe(path.stem).members) == ["ngram", "social", "profile", "encoder"]
+    assert set(load_recipe(path.stem).members) >= {"ngram", "social", "profile", "encoder"}
 
 
 def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(
@@ -129,6 +133,35 @@ def test_posts_and_articles_get_their_own_gate_and_thresholds(recipe, tmp_path):
     assert policies["post"].combiner.cheap.terms["social"].weight > 0.1
     assert policies["article"].combiner.cheap.terms["social"].weight == 0
     assert policies["post"].thresholds != policies["article"].thresholds
+
+
+def test_a_member_for_one_kind_never_runs_on_the_other(recipe, tmp_path):
+    rows = [row | {"kind": KINDS[n // 2 % 2]} for n, row in enumerate(labelled_rows(600))]
+    ngram = recipe.members["ngram"]
+    words = msgspec.structs.replace(ngram, features=Words(bits=12), kinds=("article",))
+    chosen = msgspec.structs.replace(recipe, members={"ngram": ngram, "words": words})
+    write_bundle(
+        train(chosen, Sources([write_rows(tmp_path / "a", rows)]), tmp_path), tmp_path / "b"
+    )
+    items = [Item(text="a secret miracle hoax", kind=kind) for kind in KINDS]
+    post, article = Scorer.load(tmp_path / "b").score(items)
+    assert post.experts["words"] is None
+    assert article.experts["words"] > 0.8
+
+
+def test_data_in_another_language_needs_a_recipe_that_names_it(recipe, tmp_path):
+    texts = {"fake": "nos ocultan la cura milagrosa", "real": "el ayuntamiento publica sus cifras"}
+    rows = [
+        row | {"text": f"{texts[row['label']]} {row['id']}", "group": row["id"]}
+        for row in labelled_rows(120)
+    ]
+    sources = Sources([write_rows(tmp_path / "posts.jsonl", rows)])
+    with pytest.raises(InputError, match="most of the training rows are not in en"):
+        train(cheap(recipe), sources, tmp_path)
+    spanish = msgspec.structs.replace(cheap(recipe), languages=("es",))
+    items = [Item(text=texts["fake"]), Item(text="They are hiding the cure from us")]
+    verdicts = train(spanish, sources, tmp_path).scorer().score(items)
+    assert [verdict.label for verdict in verdicts] == ["flagged", "unscored"]
 
 
 def test_other_members_and_another_combiner_need_only_a_recipe(labelled_file, tmp_path):

@@ -56,7 +56,7 @@ def evaluate(scorer: Scorer, rows: Sequence[Example]) -> Report:
 
 
 def _scores(scorer: Scorer, ensemble: Ensemble, items: Sequence[Item]) -> Floats:
-    verdicts = Scorer(scorer.manifest, ensemble, scorer.placement).score(items)
+    verdicts = Scorer(scorer.manifest, ensemble, scorer.scope, scorer.placement).score(items)
     return np.array([verdict.score or 0.0 for verdict in verdicts])
 
 

@@ -19,11 +19,13 @@ from assay.expert import Expert
 from assay.features.base import Extractor
 from assay_export.writer import FittedModel
 from assay_training.checkpoints import once
+from assay_training.data import labels_of
+from assay_training.lessons import Lessons, lessons_for
 from assay_training.logistic import calibration
 from assay_training.models.base import BaseModel, Job
 from assay_training.progress import Progress
 from assay_training.recipe import Member
-from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, labels_of, rarer_count
+from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, rarer_count
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +58,7 @@ class MemberTrainer:
     def train(self) -> FittedMember | None:
         """None when too few rows have the fields that the member reads."""
         folds = self.splits.folds
-        scored = np.unique(folds[self._readable])[: self.member.scored_folds].tolist()
+        scored = np.unique(self._folds[self._readable])[: self.member.scored_folds].tolist()
         fewest = [rarer_count(self._labels[self._rows_outside(fold)]) for fold in scored]
         if min(fewest, default=0) < FEWEST_TRAINING_ROWS // 4:
             log.info("Skipped `%s`: too few rows of each label have its fields.", self.name)
@@ -64,14 +66,14 @@ class MemberTrainer:
 
         out_of_fold = np.full(len(folds), np.nan)
         for fold in scored:
-            items = [self._items[index] for index in np.flatnonzero(folds == fold)]
+            items = [self.splits.train[index].item for index in np.flatnonzero(folds == fold)]
             out_of_fold[folds == fold] = self._logits(fold, items, _stage(fold))
         final = None if self.member.refit else scored[0]
         model = self._fit(final)
         items = [row.item for row in self.splits.validation]
         validation = self._logits(final, items, "validation")
 
-        scale, offset = calibration(out_of_fold, self._labels)
+        scale, offset = calibration(out_of_fold, labels_of(self.splits.train))
         spec = msgspec.structs.replace(self._spec, scale=scale, offset=offset)
         return FittedMember(
             spec, model, self._assets, scale * out_of_fold + offset, scale * validation + offset
@@ -112,34 +114,40 @@ class MemberTrainer:
         return once(self._folder / f"logits-{_digest(fold, items)}.pickle", score)
 
     def _rows_outside(self, fold: int | None) -> Indices:
-        return np.compress(self.splits.folds[self._readable] != fold, self._readable)
+        return np.compress(self._folds[self._readable] != fold, self._readable)
 
     def _weights(self, rows: Indices) -> Floats:
+        weights: Floats = self._lessons.weights[rows]
         if not self.member.balance:
-            return np.ones(len(rows))
+            return weights
         # Within each file, so that recognising the file says nothing of the label.
-        cells = [f"{self._labels[row]} {self.splits.train[row].source}" for row in rows]
+        examples = (self.splits.train[index] for index in self._lessons.rows[rows])
+        cells = [f"{int(bool(row.fake))} {row.source}" for row in examples]
         _, cell_of, sizes = np.unique(cells, return_inverse=True, return_counts=True)
-        return np.asarray(len(rows) / len(sizes) / sizes[cell_of])
+        return np.asarray(weights * len(rows) / len(sizes) / sizes[cell_of])
 
     @cached_property
-    def _items(self) -> list[Item]:
-        return [row.item for row in self.splits.train]
+    def _lessons(self) -> Lessons:
+        return lessons_for(self.member, self.splits.train, self.seed)
+
+    @cached_property
+    def _folds(self) -> Indices:
+        return self.splits.folds[self._lessons.rows]
 
     @cached_property
     def _labels(self) -> Indices:
-        return labels_of(self.splits.train)
+        return labels_of(self.splits.train)[self._lessons.rows]
 
     @cached_property
     def _readable(self) -> Indices:
         if self.member.features.reads == "text":
-            return np.arange(len(self._items))
-        return np.unique(self._extract(self._items).owners)
+            return np.arange(len(self._lessons.items))
+        return np.unique(self._extract(self._lessons.items).owners)
 
     @cached_property
     def _prepared(self) -> Any:
         model: BaseModel = self.member.model
-        return model.prepare(self.member.features, self._extract, self._items)
+        return model.prepare(self.member.features, self._extract, self._lessons.items)
 
     @cached_property
     def _extract(self) -> Extractor:
@@ -149,7 +157,10 @@ class MemberTrainer:
     def _spec(self) -> ExpertSpec:
         member = self.member
         return ExpertSpec(
-            features=member.features, output=member.model.output, deferred=member.deferred
+            features=member.features,
+            output=member.model.output,
+            deferred=member.deferred,
+            kinds=member.kinds,
         )
 
     @cached_property
@@ -157,7 +168,10 @@ class MemberTrainer:
         member = self.member
         rows = [(row.item, row.fake, row.source.name) for row in self.splits.train]
         settings = member.features, member.model, member.balance, self.seed
-        return self.run / f"{self.name}-{_digest(settings, rows, self.splits.folds.tolist())}"
+        chosen = member.kinds, member.weights, member.sentences
+        return (
+            self.run / f"{self.name}-{_digest(settings, chosen, rows, self.splits.folds.tolist())}"
+        )
 
     @property
     def _assets(self) -> Path:

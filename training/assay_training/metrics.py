@@ -32,5 +32,13 @@ def auc(scores: Floats, labels: Indices) -> float | None:
     return float(beaten.mean() / 2 / len(real))
 
 
+def calibration_error(scores: Floats, labels: Indices) -> float | None:
+    """The gap between mean score and share of fakes, averaged over the rows of ten equal bins."""
+    if len(scores) == 0:
+        return None
+    bins = np.minimum(scores * 10, 9).astype(np.intp)
+    return float(np.abs(np.bincount(bins, scores - labels)).sum() / len(scores))
+
+
 def share(hits: Mask) -> float | None:
     return float(hits.mean()) if len(hits) else None

@@ -5,11 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from assay.arrays import sigmoid
-from assay.bundle import Policy
+from assay.arrays import Floats, Mask, sigmoid
+from assay.bundle import ExpertSpec, Policy
+from assay.combiners import Combiner
+from assay.ensemble import held_back
 from assay.errors import InputError
 from assay.item import KINDS, Kind
 from assay_training.combiners.base import Scored
+from assay_training.data import labels_of, set_names
 from assay_training.members import FittedMember
 from assay_training.metrics import Figures, classification, share
 from assay_training.recipe import Recipe
@@ -17,7 +20,6 @@ from assay_training.splits import (
     FEWEST_TRAINING_ROWS,
     FEWEST_VALIDATION_ROWS,
     Splits,
-    labels_of,
     rarer_count,
 )
 
@@ -28,8 +30,13 @@ def fit_policies(
     recipe: Recipe, members: Mapping[str, FittedMember], splits: Splits
 ) -> dict[Kind, tuple[Policy, Figures]]:
     """Each policy comes with its figures on the validation rows."""
-    train = Scored({n: m.out_of_fold for n, m in members.items()}, labels_of(splits.train))
-    held = Scored({n: m.validation for n, m in members.items()}, labels_of(splits.validation))
+    train, held = (
+        Scored(opinions, labels_of(rows), set_names(rows))
+        for opinions, rows in (
+            ({name: member.out_of_fold for name, member in members.items()}, splits.train),
+            ({name: member.validation for name, member in members.items()}, splits.validation),
+        )
+    )
     train_kinds, held_kinds = (
         np.array([row.item.inferred_kind for row in rows])
         for rows in (splits.train, splits.validation)
@@ -62,9 +69,23 @@ def _fit_policy(
 ) -> tuple[Policy, Figures]:
     specs = {name: member.spec for name, member in members.items()}
     combiner = recipe.combiner.fit(specs, train, held, recipe.false_alarms)
-    deferred = [name for name, spec in specs.items() if spec.deferred]
-    doubted = combiner.in_doubt(held.without(deferred).opinions) & bool(deferred)
-    consulted = {name: np.where(doubted, held.opinions[name], np.nan) for name in deferred}
-    scores = sigmoid(combiner.combine(held.opinions | consulted))
-    policy = Policy(combiner, recipe.false_alarms.thresholds(scores, held.labels))
-    return policy, classification(scores, held.labels) | {"deferred_share": share(doubted)}
+    of_author = [name for name, spec in specs.items() if spec.features.reads == "author"]
+    scores, doubted = _as_served(combiner, specs, held)
+    alone = scores
+    if len(of_author) < len(specs):
+        alone, _ = _as_served(combiner, specs, held.without(of_author))
+    # An item is flagged only if its text alone would be.
+    by_budget = recipe.false_alarms.by_budget(np.minimum(scores, alone), held.labels, held.sets)
+    thresholds = by_budget[recipe.false_alarms.flagged]
+    figures = classification(held_back(scores, alone, thresholds), held.labels)
+    return Policy(combiner, thresholds, by_budget), figures | {"deferred_share": share(doubted)}
+
+
+def _as_served(
+    combiner: Combiner, specs: Mapping[str, ExpertSpec], rows: Scored
+) -> tuple[Floats, Mask]:
+    """The scores when the deferred experts run only in doubt, and the rows that they run on."""
+    deferred = [name for name in rows.opinions if specs[name].deferred]
+    doubted = combiner.in_doubt(rows.without(deferred).opinions) & bool(deferred)
+    consulted = {name: np.where(doubted, rows.opinions[name], np.nan) for name in deferred}
+    return sigmoid(combiner.combine(rows.opinions | consulted)), doubted

@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from assay.arrays import Indices, Mask
 from assay.errors import InputError
-from assay.features.cleaning import has_words
-from assay_training.data import Example, read_labelled
+from assay.scope import Scope
+from assay_training.data import Example, labels_of, read_labelled
 from assay_training.duplicates import near_duplicate_sets, text_key
+from assay_training.languages import fit_scope
+from assay_training.sources import Sources
 
 log = logging.getLogger(__name__)
 
@@ -22,20 +23,14 @@ _VALIDATION_PARTS = 6
 
 
 @dataclass(frozen=True)
-class Sources:
-    data: Sequence[Path]
-    validation: Sequence[Path] = ()
-    test: Sequence[Path] = ()
-
-
-@dataclass(frozen=True)
 class Splits:
     train: list[Example]
     folds: Indices
     validation: list[Example]
+    scope: Scope
 
 
-def make_splits(sources: Sources, folds: int, seed: int) -> Splits:
+def make_splits(sources: Sources, folds: int, seed: int, languages: tuple[str, ...] = ()) -> Splits:
     files = read_labelled([*sources.data, *sources.validation, *sources.test])
     data, given, tests = (
         [row for path in dict.fromkeys(paths) for row in files[path]]
@@ -43,14 +38,16 @@ def make_splits(sources: Sources, folds: int, seed: int) -> Splits:
     )
     test = [row for row in data + given if row.split == "test"]
     test += [row for row in tests if row.split in ("test", None)]
-    train = _usable((row for row in data if row.split in ("train", None)), "training")
+    train = [row for row in data if row.split in ("train", None)]
+    scope = fit_scope(languages, (row.item.wording for row in train))
+    train = _usable(train, scope, "training")
     if sources.validation:
         # A file that is given as both has its own splits.
         own = {row.source for row in data}
         chosen = (r for r in given if (r.split == "dev" if r.source in own else r.split != "test"))
     else:
         chosen = (row for row in data if row.split == "dev")
-    validation = _usable(chosen, "validation")
+    validation = _usable(chosen, scope, "validation")
     _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
     if not validation and not sources.validation:
         held = _set_aside(train, seed)
@@ -62,7 +59,7 @@ def make_splits(sources: Sources, folds: int, seed: int) -> Splits:
     train = _without_repeats(train, validation + test, "training")
     _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
     _require_both_labels(validation, FEWEST_VALIDATION_ROWS, "validation")
-    return Splits(train, assign_folds(train, folds, seed), validation)
+    return Splits(train, assign_folds(train, folds, seed), validation, scope)
 
 
 def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
@@ -87,11 +84,6 @@ def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
     return fold_of[unit_of]
 
 
-def labels_of(rows: Iterable[Example]) -> Indices:
-    """1 for fake, 0 for real."""
-    return np.array([bool(row.fake) for row in rows], np.intp)
-
-
 def rarer_count(labels: Indices) -> int:
     return int(np.bincount(labels, minlength=2).min())
 
@@ -113,20 +105,28 @@ def _set_aside(rows: Sequence[Example], seed: int) -> Mask:
     return min(fit, key=lambda held: abs(held.mean() - 1 / _VALIDATION_PARTS))
 
 
-def _usable(rows: Iterable[Example], role: str) -> list[Example]:
+def _usable(rows: Iterable[Example], scope: Scope, role: str) -> list[Example]:
     rows = list(rows)
-    kept = [row for row in rows if row.fake is not None and has_words(row.item.wording)]
+    kept = [row for row in rows if row.fake is not None and not scope.refusal(row.item.wording)]
     if left_out := len(rows) - len(kept):
-        log.info("Left out %s %s rows with no label or no words.", f"{left_out:,}", role)
+        log.info(
+            "Left out %s %s rows: no label, too few words or another language.",
+            f"{left_out:,}",
+            role,
+        )
     return kept
 
 
 def _without_repeats(rows: list[Example], others: list[Example], role: str) -> list[Example]:
+    """Within a split too: a crawled error page can recur often enough to set a threshold."""
     taken = {text_key(row.item) for row in others}
-    kept = [row for row in rows if text_key(row.item) not in taken]
+    kept: dict[object, Example] = {}
+    for row in rows:
+        if (key := text_key(row.item)) not in taken:
+            kept.setdefault((key, row.fake, row.item.author), row)
     if removed := len(rows) - len(kept):
-        log.info("Removed %s %s rows whose text recurs in a later split.", f"{removed:,}", role)
-    return kept
+        log.info("Removed %s %s rows whose text recurs, there or later.", f"{removed:,}", role)
+    return list(kept.values())
 
 
 def _require_both_labels(rows: Sequence[Example], fewest: int, role: str) -> None:

@@ -4,9 +4,22 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import replace
+from scipy.stats import binom
 
 from assay.arrays import Floats, Indices
 from assay.bundle import Thresholds
+from assay_training.data import SetNames, in_sets
+
+# The budgets that a bundle stores thresholds for, beside its recipe's own.
+_BUDGETS = (0.001, 0.002, 0.003, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1)
+
+
+class Allowance(Struct, frozen=True, forbid_unknown_fields=True):
+    """The real rows of these sets, together, may have `times` the budget."""
+
+    sets: tuple[str, ...]
+    times: Annotated[float, Meta(gt=0)] = 1.0
 
 
 class FalseAlarms(Struct, frozen=True, forbid_unknown_fields=True):
@@ -14,19 +27,40 @@ class FalseAlarms(Struct, frozen=True, forbid_unknown_fields=True):
 
     flagged: Annotated[float, Meta(gt=0, lt=1)] = 0.03
     uncertain: Annotated[float, Meta(gt=0, lt=1)] = 0.06
+    # However large the budget, no lower score is flagged.
+    lowest_flagged: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    # The chance that the budget also holds on new rows of the same sort.
+    confidence: Annotated[float, Meta(ge=0.5, lt=1)] = 0.5
+    # Pooled, a large and easy set would pay for the false alarms of a small and hard one.
+    each: tuple[Allowance, ...] = ()
 
     def __post_init__(self) -> None:
         if self.uncertain < self.flagged:
             raise ValueError("`uncertain` counts the flagged rows too, so it cannot be smaller")
 
-    def thresholds(self, scores: Floats, labels: Indices) -> Thresholds:
-        real = scores[labels == 0]
-        # However large the budget, nothing is flagged that is more likely real than not, and
+    def thresholds(self, scores: Floats, labels: Indices, sets: SetNames) -> Thresholds:
+        real = labels == 0
+        parts = [(scores[real & in_sets(sets, part.sets)], part.times) for part in self.each]
+        parts = [part for part in parts if len(part[0])] or [(scores[real], 1.0)]
+        flagged, uncertain = (
+            max(self._above(own, times * share) for own, times in parts)
+            for share in (self.flagged, self.uncertain)
+        )
+        flagged = max(flagged, self.lowest_flagged)
         # `uncertain` stays a band just below `flagged`.
-        flagged = max(_above(real, self.flagged), 0.5)
-        return Thresholds(max(_above(real, self.uncertain), flagged / 2), flagged)
+        return Thresholds(max(uncertain, flagged / 2), flagged)
 
+    def by_budget(self, scores: Floats, labels: Indices, sets: SetNames) -> dict[float, Thresholds]:
+        widening = self.uncertain / self.flagged
+        return {
+            share: replace(self, flagged=share, uncertain=share * max(1, widening)).thresholds(
+                scores, labels, sets
+            )
+            for share in sorted({self.flagged, *_BUDGETS})
+        }
 
-def _above(scores: Floats, share: float) -> float:
-    """A threshold that no more than `share` of the scores reach, even where many are equal."""
-    return float(np.quantile(scores, 1 - share, method="higher")) + 1e-5
+    def _above(self, scores: Floats, share: float) -> float:
+        """A threshold that at most `share` of such scores reach, even where many are equal."""
+        # The order statistic of Tong, Feng and Li (2018), on Neyman-Pearson classification.
+        allowed = max(0, int(binom.ppf(1 - self.confidence, len(scores), min(share, 1))) - 1)
+        return float(np.sort(scores)[-1 - allowed]) + 1e-5

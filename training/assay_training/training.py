@@ -16,7 +16,8 @@ from assay_training.members import MemberTrainer
 from assay_training.policies import fit_policies
 from assay_training.progress import Progress, silent
 from assay_training.recipe import Recipe
-from assay_training.splits import Sources, Splits, make_splits
+from assay_training.sources import Sources
+from assay_training.splits import Splits, make_splits
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def train(
     recipe: Recipe, sources: Sources, run: Path, progress: Progress = silent
 ) -> FittedEnsemble:
     """Called again with the same `run`, it goes on from what was saved there."""
-    splits = make_splits(sources, recipe.folds, recipe.seed)
+    splits = make_splits(sources, recipe.folds, recipe.seed, recipe.languages)
     sizes = f"{len(splits.train):,}", f"{len(splits.validation):,}"
     log.info("Training on %s rows, with %s for validation.", *sizes)
     trainers = [
@@ -52,6 +53,8 @@ def train(
         name=recipe.name,
         experts={name: member.spec for name, member in members.items()},
         policies={kind: policy for kind, (policy, _) in policies.items()},
+        false_alarms=recipe.false_alarms.flagged,
+        languages=recipe.languages,
         training_data=_data_files(splits),
         metrics={kind: figures for kind, (_, figures) in policies.items()},
     )
@@ -59,6 +62,7 @@ def train(
         manifest,
         {name: member.model for name, member in members.items()},
         {name: member.assets.relative_to(run) for name, member in members.items()},
+        splits.scope,
         _parity_sample(splits, recipe.seed),
         recipe.notes,
     )

@@ -8,6 +8,7 @@ from msgspec import Struct
 from assay.arrays import Floats, Indices, Mask
 from assay.bundle import ExpertSpec
 from assay.combiners import Combiner
+from assay_training.data import SetNames
 from assay_training.thresholds import FalseAlarms
 
 
@@ -16,14 +17,15 @@ class Scored(NamedTuple):
 
     opinions: dict[str, Floats]
     labels: Indices
+    sets: SetNames
 
     def where(self, rows: Mask) -> Self:
         opinions = {name: logits[rows] for name, logits in self.opinions.items()}
-        return type(self)(opinions, self.labels[rows])
+        return type(self)(opinions, self.labels[rows], self.sets[rows])
 
     def without(self, names: Collection[str]) -> Self:
         opinions = {name: logits for name, logits in self.opinions.items() if name not in names}
-        return type(self)(opinions, self.labels)
+        return type(self)(opinions, self.labels, self.sets)
 
 
 class BaseMethod(Struct, frozen=True, tag_field="type", forbid_unknown_fields=True):

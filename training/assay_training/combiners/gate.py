@@ -40,7 +40,8 @@ class GateMethod(BaseMethod, frozen=True, tag="gate"):
             return Gate(cheap)
         full = _fit_stage(seen, validation, optional)
         before, after = (stage.combine(validation.opinions) for stage in (cheap, full))
-        centre = float(logit(false_alarms.thresholds(sigmoid(after), validation.labels).flagged))
+        thresholds = false_alarms.thresholds(sigmoid(after), validation.labels, validation.sets)
+        centre = float(logit(thresholds.flagged))
         radius = doubt_radius(before, after, validation.labels, centre, self.max_deferred_share)
         return Gate(cheap, full, (centre - radius, centre + radius))
 

@@ -29,7 +29,7 @@ class Job:
 class BaseModel(Struct, frozen=True, tag_field="type", forbid_unknown_fields=True):
     """A model's settings, as they stand in a recipe."""
 
-    accepts: ClassVar[type[FeatureSet]]
+    accepts: ClassVar[type[FeatureSet] | tuple[type[FeatureSet], ...]]
     output: ClassVar[Output]
 
     def write_assets(self, folder: Path) -> None:

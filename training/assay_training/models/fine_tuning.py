@@ -25,7 +25,6 @@ _LENGTH_JITTER = 8
 class Step(NamedTuple):
     passages: Indices
     labels: Indices
-    weights: Floats
 
 
 def best_device() -> torch.device:
@@ -48,21 +47,21 @@ def plan_steps(
     lengths = inputs.tensors["attention_mask"].sum(axis=1)
     steps = []
     for _ in range(epochs):
-        drawn = _draw(job.labels, epoch_items or len(job.labels), random)
+        drawn = _draw(job.weights, epoch_items or len(job.labels), random)
         passages = random.integers(first[drawn], end[drawn])
         order = np.argsort(lengths[passages] + random.uniform(0, _LENGTH_JITTER, len(drawn)))
         for start in random.permutation(np.arange(0, len(order), batch_size)):
             batch = order[start : start + batch_size]
-            steps.append(Step(passages[batch], job.labels[drawn[batch]], job.weights[drawn[batch]]))
+            steps.append(Step(passages[batch], job.labels[drawn[batch]]))
     return steps
 
 
-def _draw(labels: Indices, count: int, random: np.random.Generator) -> Indices:
-    rarer, commoner = sorted(
-        (random.permutation(np.flatnonzero(labels == label)) for label in (0, 1)), key=len
-    )
-    rarer = rarer[: count // 2]
-    return np.concatenate([rarer, commoner[: count - len(rarer)]])
+def _draw(weights: Floats, count: int, random: np.random.Generator) -> Indices:
+    """In proportion to weight. Systematic, so that no item is drawn twice before it is due."""
+    order = random.permutation(len(weights))
+    ends = np.cumsum(weights[order])
+    marks = (np.arange(count) + random.random()) * ends[-1] / count
+    return np.take(order, np.searchsorted(ends, marks))
 
 
 def fine_tune(
@@ -87,7 +86,6 @@ def fine_tune(
         loss = torch.nn.functional.binary_cross_entropy_with_logits(
             forward(module, tensors, step.passages),
             torch.tensor(targets, dtype=torch.float32, device=device),
-            torch.tensor(step.weights, dtype=torch.float32, device=device),
         )
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)

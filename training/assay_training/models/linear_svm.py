@@ -16,15 +16,17 @@ from assay.arrays import Floats, Tensors
 from assay.batches import batches
 from assay.features.base import Extractor
 from assay.features.ngrams import Ngrams
-from assay_export.ngram_graph import write_ngram_graph
+from assay.features.words import Words
+from assay_export.ngram_graph import Halves, write_ngram_graph
 from assay_training.models.base import BaseModel, Job
 
 # An n-gram that is as common in both classes keeps this much of its scale.
 _LEAST_CONTRAST = 0.25
+_LARGEST_SCALE = 200
 
 
 class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
-    accepts = Ngrams
+    accepts = (Ngrams, Words)
     output = "logit"
 
     c: Annotated[float, Meta(gt=0)] = 1.0
@@ -32,7 +34,7 @@ class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
     contrast: Annotated[float, Meta(ge=0)] = 1.0
 
     def prepare(
-        self, features: Ngrams, extract: Extractor, items: Sequence[Item]
+        self, features: Ngrams | Words, extract: Extractor, items: Sequence[Item]
     ) -> sparse.csr_array:
         parts = [_presence(extract(batch).tensors, 2**features.bits) for batch in batches(items)]
         return sparse.vstack(parts, format="csr")
@@ -42,7 +44,11 @@ class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
         scales = self._scales(presence, job)
         svm = LinearSVC(C=self.c, dual=True, tol=0.01, random_state=job.seed)
         svm.fit(_vectors(presence, scales), job.labels, job.weights)
-        return FittedSvm(scales, svm.coef_[0], float(svm.intercept_[0]))
+        # Rounded here, so that the graph is exactly the fitted model. Scaling both tables down
+        # changes no logit, and keeps the squares within what half precision can hold.
+        scales /= max(1.0, scales.max() / _LARGEST_SCALE)
+        dots, squares = (table.astype(np.float16) for table in (scales * svm.coef_[0], scales**2))
+        return FittedSvm(dots, squares, float(svm.intercept_[0]))
 
     def _scales(self, matrix: sparse.csr_array, job: Job) -> Floats:
         real, fake = (
@@ -58,16 +64,17 @@ class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
 
 @dataclass(frozen=True)
 class FittedSvm:
-    scales: Floats
-    coefficients: Floats
+    dots: Halves
+    squares: Halves
     bias: float
 
     def predict(self, tensors: Tensors) -> Floats:
-        vectors = _vectors(_presence(tensors, len(self.scales)), self.scales)
-        return np.asarray(vectors @ self.coefficients + self.bias)
+        presence = _presence(tensors, len(self.dots))
+        dots, squares = (presence @ table.astype(np.float64) for table in (self.dots, self.squares))
+        return np.asarray(dots / np.sqrt(np.maximum(squares, 1e-12)) + self.bias)
 
     def write_graphs(self, folder: Path) -> None:
-        write_ngram_graph(folder, self.scales, self.coefficients, self.bias)
+        write_ngram_graph(folder, self.dots, self.squares, self.bias)
 
 
 def _presence(tensors: Tensors, width: int) -> sparse.csr_array:

@@ -32,7 +32,7 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
     learning_rate: Annotated[float, Meta(gt=0)] = 1e-4
     batch_size: Annotated[int, Meta(ge=1)] = 32
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
-    # Each epoch draws this many items, with the rarer label making up as much as half.
+    # Each epoch draws this many items, in proportion to their weights.
     epoch_items: Annotated[int, Meta(ge=2)] | None = None
 
     def write_assets(self, folder: Path) -> None:

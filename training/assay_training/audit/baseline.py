@@ -1,0 +1,41 @@
+"""The plain alternative: one linear SVM over TF-IDF of words, for all sets pooled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from assay.arrays import Floats, sigmoid
+from assay.features.cleaning import plain
+from assay.item import KINDS
+from assay_training.audit.outcomes import Outcomes
+from assay_training.data import Example, labels_of, set_names
+from assay_training.logistic import calibration
+from assay_training.splits import Splits
+from assay_training.thresholds import FalseAlarms
+
+
+def baseline(splits: Splits, false_alarms: FalseAlarms, rows: Sequence[Example]) -> Outcomes:
+    """With the recipe's rows and budget, and a calibration and thresholds for each kind."""
+    words = TfidfVectorizer(preprocessor=plain, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    model = make_pipeline(words, LinearSVC(random_state=0))
+    model.fit([row.item.wording for row in splits.train], labels_of(splits.train))
+
+    def margins(some: Sequence[Example]) -> Floats:
+        return np.asarray(model.decision_function([row.item.wording for row in some]))
+
+    scores, levels = np.zeros(len(rows)), np.zeros(len(rows), np.intp)
+    for kind in KINDS:
+        own = [index for index, row in enumerate(rows) if row.item.inferred_kind == kind]
+        if not own:
+            continue
+        held = [row for row in splits.validation if row.item.inferred_kind == kind]
+        held = held or splits.validation
+        on_held, labels = margins(held), labels_of(held)
+        scale, offset = calibration(on_held, labels)
+        starts = false_alarms.thresholds(sigmoid(scale * on_held + offset), labels, set_names(held))
+        scores[own] = sigmoid(scale * margins([rows[index] for index in own]) + offset)
+        levels[own] = np.searchsorted([starts.uncertain, starts.flagged], scores[own], "right")
+    return Outcomes(rows, scores, np.array(["clear", "uncertain", "flagged"])[levels])
