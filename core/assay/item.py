@@ -1,5 +1,6 @@
 """What Assay scores: a post or an article, with what is known of its author."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal, TypeAlias
 
@@ -15,6 +16,8 @@ Count: TypeAlias = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 
 # Longer than the posts of any platform's ordinary accounts.
 _LONGEST_POST_CHARS = 1_000
+# Links, mentions and zero-width characters, which must not turn a post into an article.
+_PADDING = re.compile(r"https?://\S+|@\w+|[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]", re.IGNORECASE)
 
 
 class Author(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -79,5 +82,10 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """`kind` if given. Otherwise a title, or a long text with no author, makes an article."""
         if self.kind:
             return self.kind
-        is_long = self.author is None and len(self.text) > _LONGEST_POST_CHARS
-        return "article" if self.title or is_long else "post"
+        return "article" if self.title or (self.author is None and _is_long(self.text)) else "post"
+
+
+def _is_long(text: str) -> bool:
+    if _LONGEST_POST_CHARS < len(text) <= 3 * _LONGEST_POST_CHARS:
+        text = _PADDING.sub("", text).strip()
+    return len(text) > _LONGEST_POST_CHARS

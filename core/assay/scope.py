@@ -11,8 +11,8 @@ from assay.verdict import Reason
 
 FEWEST_WORDS = 2
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
-# Chinese, Japanese and Thai put no space between words.
-_LONGEST_UNSPACED_WORD = 4
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{2}")
 _SAMPLE_CHARS = 500
 # The detector is slow, and often wrong about a few words. So a text is refused only if too few of
 # its words are common in the training rows, and the detector then agrees.
@@ -36,9 +36,7 @@ class Scope:
         words = sampled_words(text)
         if not words:
             return _NO_WORDS
-        if len(words) < FEWEST_WORDS and (
-            words[0].isascii() or len(words[0]) <= _LONGEST_UNSPACED_WORD
-        ):
+        if len(words) < FEWEST_WORDS and not _UNSPACED.search(words[0]):
             return _TOO_FEW
         if (
             not self.languages

@@ -52,6 +52,14 @@ def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
         ("plain", "@ann.bsky.social @bo@social.example hello bit.ly/x1", "hello"),
         ("plain", r"can\u2019t stop\nnow &#x430;ll day.", "can't stop now all day"),
         ("plain", "\U0001d42f\u0430\u1d04\u1d04i\u0336\u039d\u0415\U000e0041", "vaccine"),
+        ("plain", "it is \u0430 h\u043eax @\u0416\u0434\u0430\u043d \u0436", "it is a hoax \u0436"),
+        ("plain", "vac\U000e0100ci\x01n\u20d2e", "vaccine"),
+        (
+            "plain",
+            "Awww.that is:so:sweet, tickets@half price",
+            "awww.that is:so:sweet, tickets@half price",
+        ),
+        ("plain", ".@bob, look (https://t.co/x) youtu.be/a1 news.example.com", "look"),
         ("plain", "a curl of art @noon", "a curl of art"),
     ],
 )
@@ -73,7 +81,13 @@ def test_plain_cleaning_undoes_each_edit(text, edit):
 
 @pytest.mark.parametrize("text", ["это не вакцина", "το εμβόλιο είναι", "café señor"])
 def test_other_alphabets_are_not_taken_for_a_disguise(text):
-    assert plain(text) == text
+    assert plain(f"{text} https://t.co/Xy12abCD") == text
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=list(EDITS))
+@pytest.mark.parametrize(("words", "kind"), [(200, "post"), (201, "article")])
+def test_no_edit_turns_a_post_into_an_article(edit, words, kind):
+    assert Item(text=edit(" ".join(["word"] * words), random.Random(0))).inferred_kind == kind
 
 
 @given(st.lists(any_text, min_size=1, max_size=6), st.integers(1, 3))

@@ -21,7 +21,15 @@ def refusal(scorer, text, **fields):
 
 @pytest.mark.parametrize(
     "text",
-    ["", " \n", "https://example.com/story", "HTTPS://EXAMPLE.COM", "@desk 123 🙂 !!", "\u200b"],
+    [
+        "",
+        " \n",
+        "https://example.com/story",
+        "HTTPS://EXAMPLE.COM",
+        "youtu.be/abc",
+        "@desk 123 🙂 !!",
+        "\u200b",
+    ],
 )
 def test_links_mentions_and_symbols_are_not_words(scorer, text):
     assert "no words" in refusal(scorer, text)
@@ -33,7 +41,9 @@ def test_the_author_of_an_unscored_post_is_read_but_gives_it_no_score(scorer):
     assert [name for name, share in verdict.experts.items() if share is not None] == ["social"]
 
 
-@pytest.mark.parametrize("text", ["Coronavirus", "@desk lol 🙂 https://t.co/x", "#hoax", "don't"])
+@pytest.mark.parametrize(
+    "text", ["Coronavirus", "@desk lol 🙂 https://t.co/x", "#hoax", "don't", "Beyoncé"]
+)
 def test_one_word_is_too_few(scorer, text):
     assert "too few words" in refusal(scorer, text)
 
@@ -48,7 +58,7 @@ def test_one_word_is_too_few(scorer, text):
         "Saya tidak tahu apa yang terjadi",
         "Это не вакцина",
         "Το εμβόλιο είναι επικίνδυνο",  # noqa: RUF001
-        "疫苗会导致自闭症",
+        "疫苗有毒",
         "यह टीका खतरनाक है",
         "هذا اللقاح خطير جدا",
         pytest.param(SPANISH * 60, id="an article"),

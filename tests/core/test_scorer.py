@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 from datetime import UTC
 
@@ -135,7 +136,7 @@ def test_an_author_shifts_a_score_but_only_the_text_gets_a_post_flagged(scorer):
     assert {before for before, after in changes if after == "flagged"} == {"flagged"}
     for before, after in zip(alone, authored, strict=True):
         said = [reason.message for reason in after.reasons if reason.type == "author"]
-        assert all(f"from {before.score:.2f} to {after.score:.2f}" in message for message in said)
+        assert all(re.search(f" {before.score:.2f}.* {after.score:.2f}", one) for one in said)
 
 
 def newer(folder):

@@ -67,6 +67,13 @@ def test_having_an_author_is_no_evidence_though_the_rows_with_one_were_mostly_fa
     assert ordinary_author == pytest.approx(no_author, abs=0.15)
 
 
+def test_an_encoder_that_scored_no_fold_is_weighed_on_the_validation_rows():
+    train, validation = (scored(seed, ngram=2, social=1, encoder=3) for seed in (0, 1))
+    train.opinions["encoder"][:] = np.nan
+    gate = GateMethod().fit(EXPERTS, train, validation, FalseAlarms())
+    assert gate.full.terms["encoder"].weight == pytest.approx(3, abs=0.2)
+
+
 def test_an_expert_that_points_the_wrong_way_is_ignored():
     assert fit(ngram=2, social=-1, encoder=3).cheap.terms["social"].weight == 0
 

@@ -41,6 +41,10 @@ def test_sentences_stand_for_their_article_with_the_weight_asked_for():
     assert (found.weights[2:5].sum(), found.weights[5]) == pytest.approx((1.5, 0.5))
 
 
+def test_a_dropped_set_gives_no_sentences():
+    assert lessons(weights={"news": 0}, sentences=Sentences(5, 1)).rows.tolist() == [0, 1]
+
+
 def test_an_epoch_shows_each_item_in_proportion_to_its_weight():
     weights, rows = np.array([3, 1, 0.5, 0.5]), np.arange(4)
     inputs = Inputs(rows, {"attention_mask": np.ones((4, 2))})

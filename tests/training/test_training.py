@@ -17,6 +17,7 @@ from assay_training.progress import silent
 from assay_training.recipe import BUILT_IN, load_recipe
 from assay_training.sources import Sources
 from assay_training.splits import make_splits
+from assay_training.thresholds import FalseAlarms
 from assay_training.training import train
 from tests.samples import labelled_rows, write_rows
 
@@ -162,6 +163,17 @@ def test_data_in_another_language_needs_a_recipe_that_names_it(recipe, tmp_path)
     items = [Item(text=texts["fake"]), Item(text="They are hiding the cure from us")]
     verdicts = train(spanish, sources, tmp_path).scorer().score(items)
     assert [verdict.label for verdict in verdicts] == ["flagged", "unscored"]
+
+
+def test_the_budgets_hold_as_the_bundle_is_served_with_authors(recipe, labelled_file, tmp_path):
+    held = write_rows(tmp_path / "held.jsonl", labelled_rows(2_000, seed=1))
+    budget = FalseAlarms(0.02, 0.1, lowest_flagged=0.01)
+    chosen = msgspec.structs.replace(cheap(recipe), false_alarms=budget)
+    scorer = train(chosen, Sources([labelled_file], [held]), tmp_path).scorer()
+    real = msgspec.convert(labelled_rows(2_000, seed=1)[1::2], list[Item])
+    given = np.array([verdict.label for verdict in scorer.score(real)])
+    assert 0.015 < np.mean(given == "flagged") <= 0.02
+    assert np.mean(given != "clear") <= 0.1
 
 
 def test_other_members_and_another_combiner_need_only_a_recipe(labelled_file, tmp_path):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assay import Item
-from assay.arrays import Floats, Indices
+from assay.arrays import Floats, Indices, Mask
 from assay.expert import readable
 from assay_training.data import Example, in_sets, labels_of, set_names
 from assay_training.recipe import Member, Sentences
@@ -36,17 +36,17 @@ def lessons_for(member: Member, rows: Sequence[Example], seed: int) -> Lessons:
     own = Lessons([rows[index].item for index in whole], np.array(whole, np.intp), by_set[whole])
     if member.sentences is None:
         return own
-    cut = _sentences(member.sentences, rows, seed)
+    cut = _sentences(member.sentences, rows, by_set > 0, seed)
     return Lessons(
         own.items + cut.items, np.append(own.rows, cut.rows), np.append(own.weights, cut.weights)
     )
 
 
-def _sentences(settings: Sentences, rows: Sequence[Example], seed: int) -> Lessons:
+def _sentences(settings: Sentences, rows: Sequence[Example], kept: Mask, seed: int) -> Lessons:
     random = np.random.default_rng(seed)
     items, sources = [], []
     for index, row in enumerate(rows):
-        if row.item.inferred_kind == "article":
+        if kept[index] and row.item.inferred_kind == "article":
             found = _SENTENCE_END.split(row.item.wording[:_ARTICLE_CHARS])
             fitting = [text for text in found if len(text) in _SENTENCE_CHARS]
             for chosen in random.permutation(len(fitting))[: settings.per_article]:

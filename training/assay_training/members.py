@@ -59,8 +59,8 @@ class MemberTrainer:
         """None when too few rows have the fields that the member reads."""
         folds = self.splits.folds
         scored = np.unique(self._folds[self._readable])[: self.member.scored_folds].tolist()
-        fewest = [rarer_count(self._labels[self._rows_outside(fold)]) for fold in scored]
-        if min(fewest, default=0) < FEWEST_TRAINING_ROWS // 4:
+        fewest = [rarer_count(self._labels[self._rows_outside(fold)]) for fold in scored or [None]]
+        if min(fewest) < FEWEST_TRAINING_ROWS // 4:
             log.info("Skipped `%s`: too few rows of each label have its fields.", self.name)
             return None
 
@@ -73,7 +73,11 @@ class MemberTrainer:
         items = [row.item for row in self.splits.validation]
         validation = self._logits(final, items, "validation")
 
-        scale, offset = calibration(out_of_fold, labels_of(self.splits.train))
+        scale, offset = (
+            calibration(out_of_fold, labels_of(self.splits.train))
+            if scored
+            else calibration(validation, labels_of(self.splits.validation))
+        )
         spec = msgspec.structs.replace(self._spec, scale=scale, offset=offset)
         return FittedMember(
             spec, model, self._assets, scale * out_of_fold + offset, scale * validation + offset

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from assay.arrays import Floats, Mask, sigmoid
-from assay.bundle import ExpertSpec, Policy
+from assay.bundle import ExpertSpec, Policy, Thresholds
 from assay.combiners import Combiner
 from assay.ensemble import held_back
 from assay.errors import InputError
@@ -74,8 +74,15 @@ def _fit_policy(
     alone = scores
     if len(of_author) < len(specs):
         alone, _ = _as_served(combiner, specs, held.without(of_author))
-    # An item is flagged only if its text alone would be.
-    by_budget = recipe.false_alarms.by_budget(np.minimum(scores, alone), held.labels, held.sets)
+    # An author can make an item uncertain, but it is flagged only if its text alone would be.
+    by_text, by_all = (
+        recipe.false_alarms.by_budget(some, held.labels, held.sets)
+        for some in (np.minimum(scores, alone), scores)
+    )
+    by_budget = {
+        budget: Thresholds(min(by_all[budget].uncertain, starts.flagged), starts.flagged)
+        for budget, starts in by_text.items()
+    }
     thresholds = by_budget[recipe.false_alarms.flagged]
     figures = classification(held_back(scores, alone, thresholds), held.labels)
     return Policy(combiner, thresholds, by_budget), figures | {"deferred_share": share(doubted)}

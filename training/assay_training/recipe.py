@@ -36,7 +36,8 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     # Runs only where the combiner is in doubt.
     deferred: bool = False
     # A slow model can be fitted for only some of the folds. The combiner learns from those.
-    scored_folds: Annotated[int, Meta(ge=1)] | None = None
+    # With none, a gate learns the member's weight from the validation rows.
+    scored_folds: Annotated[int, Meta(ge=0)] | None = None
     # Without a last fit on all rows, the model of the first fold is the one exported.
     refit: bool = True
     # Gives both labels of each data file the same total weight.
@@ -48,6 +49,8 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     sentences: Sentences | None = None
 
     def __post_init__(self) -> None:
+        if self.scored_folds == 0 and not (self.deferred and self.refit):
+            raise ValueError("`scored_folds = 0` is only for a deferred member that is refitted")
         if not isinstance(self.features, self.model.accepts):
             model, features = (part.__struct_config__.tag for part in (self.model, self.features))
             raise ValueError(f"a `{model}` model cannot read `{features}` features")

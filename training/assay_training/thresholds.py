@@ -1,6 +1,6 @@
 """Sets the labels' thresholds from a budget of false alarms."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -51,13 +51,11 @@ class FalseAlarms(Struct, frozen=True, forbid_unknown_fields=True):
         return Thresholds(max(uncertain, flagged / 2), flagged)
 
     def by_budget(self, scores: Floats, labels: Indices, sets: SetNames) -> dict[float, Thresholds]:
-        widening = self.uncertain / self.flagged
-        return {
-            share: replace(self, flagged=share, uncertain=share * max(1, widening)).thresholds(
-                scores, labels, sets
-            )
-            for share in sorted({self.flagged, *_BUDGETS})
-        }
+        budgets = sorted({self.flagged, *_BUDGETS})
+        return {share: self.scaled_to(share).thresholds(scores, labels, sets) for share in budgets}
+
+    def scaled_to(self, flagged: float) -> Self:
+        return replace(self, flagged=flagged, uncertain=flagged * (self.uncertain / self.flagged))
 
     def _above(self, scores: Floats, share: float) -> float:
         """A threshold that at most `share` of such scores reach, even where many are equal."""

@@ -33,7 +33,16 @@ def author_reason(
     score: float,
 ) -> Reason:
     facts = dict(_facts(item, item.author or Author()))
-    moved = falls(facts.values(), opinions, of_author.experts, combiner) * np.sign(score - alone)
+    copies = [replace(item, author=None), *facts.values()]
+    fallen = falls(copies, opinions, of_author.experts, combiner) * np.sign(score - alone)
+    if fallen[0] <= 0:
+        # The account pulled the other way, but across the edge of the band of doubt.
+        message = (
+            f"Without the author the score would be {alone:.2f}, not {score:.2f}, only because the "
+            "account changed how closely the text was read."
+        )
+        return Reason("author", message)
+    moved = fallen[1:]
     best = np.argsort(-moved, kind="stable")[:_MOST_FACTS]
     telling = [list(facts)[index] for index in best if moved[index] >= _NOTABLE_FALL]
     verb = "raised" if score > alone else "lowered"

@@ -16,9 +16,12 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 _ESCAPE = re.compile(r'\\(?:u([0-9a-f]{4})|[nr]|(?="))')
 # Marks of the platform or of how a data set was collected: links, mentions, and stand-ins for them.
 _PLATFORM_MARKS = re.compile(
-    r"https?://\S*|www\.\S+|pic\.twitter\.com/\S*|bit\.ly/\S*|t(?<!\wt)\.co/\S*"
-    r"|_url_|url(?<!\wurl)\b|rt(?<!\wrt) (?=@)|@\w(?:[.@-]?\w)*+:?|:[a-z][a-z_-]+:|#"
+    r"https?://\S*|\(https?://\S*|www(?<!\wwww)\.\S+|_url_|url(?<!\wurl)\b|rt(?<!\wrt) (?=@)"
+    r"|@(?<!\w@)\w++(?:(?:[.@-]\w++){2,}+|\.(?:com|org|net)\b)?[:,]?|:[a-z][a-z_-]+:(?!\w)|#"
 )
+# A link with no scheme. Its end is far quicker to look for than its start.
+_HOST_END = re.compile(r"\.(?:[a-z]{2,6}/\S*|(?:com|org|net)\b)")
+_BARE_LINK = re.compile(rf"(?<![\w.-])\w[\w.-]{{0,60}}{_HOST_END.pattern}")
 
 
 def _light(text: str) -> str:
@@ -36,8 +39,11 @@ def plain(text: str) -> str:
         unescaped = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
         unescaped = _ESCAPE.sub(lambda match: chr(int(match[1] or "20", 16)), unescaped)
         text = text if unescaped == text else undisguise(unescaped).lower()
+    text = _PLATFORM_MARKS.sub(" ", text)
+    if _HOST_END.search(text):
+        text = _BARE_LINK.sub(" ", text)
     # Fact-checkers end a claim with a full stop, and people seldom end a post with one.
-    return " ".join(_PLATFORM_MARKS.sub(" ", text).split()).rstrip(" .:")
+    return " ".join(text.split()).strip(" .:")
 
 
 CLEANERS: dict[Cleaning, Callable[[str], str]] = {"light": _light, "plain": plain}

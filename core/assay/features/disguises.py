@@ -6,26 +6,39 @@ from functools import lru_cache
 
 import disarm
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_ODD = re.compile(r"[^\t\n\r -~]+")
 # Drawn as nothing, though Unicode does not class them as formatting: stray accents, fillers and
 # variation selectors.
-_BLANK = re.compile("[\u0300-\u036f\u115f\u1160\u17b4\u17b5\u180b-\u180d\ufe00-\ufe0f]")
+_BLANK = re.compile(
+    "[\u0300-\u036f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u1ab0-\u1aff\u1dc0-\u1dff\u2065"
+    "\u20d0-\u20ff\ufe00-\ufe0f\ufe20-\ufe2f\ufff0-\ufff8\U000e0000-\U000e0fff]"
+)
 _TYPEWRITER = dict(zip("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", strict=True))
 _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
-# Of real Greek or Russian, a third of the letters look like no Latin one.
-_MOST_LEFT_OVER = 0.1
+_LATIN = re.compile("[A-Za-z]")
 _PIECE = 512
 
 
 def undisguise(text: str) -> str:
     """Without invisible characters, and with ordinary letters for styled and look-alike ones."""
-    if text.isascii():
-        return text
-    text = _NOT_ASCII.sub(lambda match: _visible(match[0]), _compatible(encodable(text)))
-    latin = _NOT_ASCII.sub(lambda match: _latin(match[0]), text)
-    if latin != text and (left_over := len(_GREEK_OR_CYRILLIC.findall(latin))):
-        return text if left_over > _MOST_LEFT_OVER * sum(map(str.isalpha, latin)) else latin
-    return latin
+    if not text.isascii():
+        text = _compatible(encodable(text))
+    odd = set("".join(_ODD.findall(text)))
+    if visible := {ord(char): seen for char in odd if (seen := _visible(char)) != char}:
+        text = _ODD.sub(lambda run: run[0].translate(visible), text)
+    if latin := {ord(char): like for char in odd if (like := _latin(char)) != char}:
+        return _unless_foreign(text.split(), text.translate(latin).split())
+    return text
+
+
+def _unless_foreign(words: list[str], as_latin: list[str]) -> str:
+    """Real Greek and Russian stay. Most of their words have a letter that is like no Latin one."""
+    foreign = [_GREEK_OR_CYRILLIC.search(word) is not None for word in as_latin]
+    is_foreign_text = 3 * sum(foreign) >= len(words)
+    return " ".join(
+        word if is_foreign or (is_foreign_text and not _LATIN.search(word)) else latin
+        for word, latin, is_foreign in zip(words, as_latin, foreign, strict=True)
+    )
 
 
 def encodable(text: str) -> str:
@@ -41,7 +54,7 @@ def _compatible(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _visible(char: str) -> str:
-    if unicodedata.category(char) == "Cf" or _BLANK.match(char):
+    if (unicodedata.category(char) in ("Cc", "Cf") and not char.isspace()) or _BLANK.match(char):
         return ""
     return _TYPEWRITER.get(char, char)
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from assay import Scorer
 from assay.bundle import CARD_FILE
+from assay.errors import InputError
 from assay_export.card import table as markdown_table
 from assay_export.writer import write_bundle
 from assay_training.audit import accuracy, fairness
@@ -16,7 +17,7 @@ from assay_training.audit.edits import edits
 from assay_training.audit.faithfulness import faithfulness
 from assay_training.audit.figures import Cell, Figure, Table
 from assay_training.audit.outcomes import Outcomes, read_split
-from assay_training.data import Split
+from assay_training.data import Split, in_sets, set_names
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
 from assay_training.sources import Sources
@@ -46,11 +47,17 @@ def audit(
     sources = recipe.sources()
     partial = {name: sources.without(name) for name in leave_out}
     rows = read_split(split)
+    for name in partial:
+        if not in_sets(set_names(rows), [name]).any():
+            raise InputError(f"{name} has no {split} rows to measure on. Leave out another set")
+    budget = recipe.false_alarms.scaled_to(
+        scorer.manifest.false_alarms or recipe.false_alarms.flagged
+    )
 
     def compared(own: Sources, found: Outcomes) -> Outcomes:
         progress("fitting the baseline", 0, 1)
         splits = make_splits(own, recipe.folds, recipe.seed, recipe.languages)
-        return baseline(splits, recipe.false_alarms, found.rows)
+        return baseline(splits, budget, found.rows)
 
     progress(f"scoring {len(rows):,} rows", 0, 1)
     found = Outcomes.of(scorer, rows)
@@ -60,7 +67,7 @@ def audit(
         log.info("Training without %s.", name)
         folder = run / f"without-{name.strip('*_')}"
         write_bundle(train(recipe, own, folder / "run", progress), folder / "bundle")
-        without = Scorer.load(folder / "bundle", false_alarms=scorer.manifest.false_alarms)
+        without = Scorer.load(folder / "bundle", false_alarms=budget.flagged)
         theirs = Outcomes.of(without, found.within(name).rows)
         unseen[name] = theirs, compared(own, theirs)
     progress("measuring", 0, 1)

@@ -35,8 +35,11 @@ class GateMethod(BaseMethod, frozen=True, tag="gate"):
         cheap = _fit_stage(out_of_fold.without(deferred), validation, optional)
         if not deferred:
             return Gate(cheap)
-        seen = out_of_fold.where(np.isfinite(sum(out_of_fold.opinions[n] for n in deferred)))
-        if rarer_count(seen.labels) == 0:
+        for rows in (out_of_fold, validation):
+            seen = rows.where(np.isfinite(sum(rows.opinions[name] for name in deferred)))
+            if rarer_count(seen.labels):
+                break
+        else:
             return Gate(cheap)
         full = _fit_stage(seen, validation, optional)
         before, after = (stage.combine(validation.opinions) for stage in (cheap, full))

@@ -25,6 +25,7 @@ class VoteMethod(BaseMethod, frozen=True, tag="vote"):
         weights = dict.fromkeys(experts, 1.0)
         if self.weights == "accuracy":
             for name, logits in out_of_fold.opinions.items():
-                right = ((logits > 0) == out_of_fold.labels)[~np.isnan(logits)]
+                rows = validation if np.isnan(logits).all() else out_of_fold
+                right = ((rows.opinions[name] > 0) == rows.labels)[~np.isnan(rows.opinions[name])]
                 weights[name] = float(right.mean()) if len(right) else 0.0
         return Vote(weights, self.hard)
