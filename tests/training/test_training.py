@@ -17,7 +17,7 @@ from assay_training.progress import silent
 from assay_training.recipe import BUILT_IN, load_recipe
 from assay_training.sources import Sources
 from assay_training.splits import make_splits
-from assay_training.thresholds import FalseAlarms
+from assay_training.thresholds import Allowance, FalseAlarms
 from assay_training.training import train
 from tests.samples import labelled_rows, write_rows
 
@@ -174,6 +174,21 @@ def test_the_budgets_hold_as_the_bundle_is_served_with_authors(recipe, labelled_
     given = np.array([verdict.label for verdict in scorer.score(real)])
     assert 0.015 < np.mean(given == "flagged") <= 0.02
     assert np.mean(given != "clear") <= 0.1
+
+
+def test_a_set_with_no_validation_rows_can_set_the_threshold_out_of_fold(
+    recipe, labelled_file, tmp_path
+):
+    hard = [row | {"label": "real", "split": "train"} for row in labelled_rows(60, seed=1)]
+    held = write_rows(tmp_path / "held.jsonl", labelled_rows(200, seed=2))
+    sources = Sources([labelled_file, write_rows(tmp_path / "hard.jsonl", hard)], [held])
+
+    def flagged_from(out_of_fold):
+        budget = FalseAlarms(each=(Allowance(("held",)), Allowance(("hard",), 1, out_of_fold)))
+        chosen = msgspec.structs.replace(cheap(recipe), false_alarms=budget)
+        return train(chosen, sources, tmp_path).manifest.policy("post").thresholds.flagged
+
+    assert flagged_from(False) < 0.9 < flagged_from(True)
 
 
 def test_other_members_and_another_combiner_need_only_a_recipe(labelled_file, tmp_path):

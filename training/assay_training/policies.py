@@ -70,13 +70,14 @@ def _fit_policy(
     specs = {name: member.spec for name, member in members.items()}
     combiner = recipe.combiner.fit(specs, train, held, recipe.false_alarms)
     of_author = [name for name, spec in specs.items() if spec.features.reads == "author"]
-    scores, doubted = _as_served(combiner, specs, held)
+    rows = held.joined(train.where(recipe.false_alarms.counted_out_of_fold(train.sets)))
+    scores, doubted = _as_served(combiner, specs, rows)
     alone = scores
     if len(of_author) < len(specs):
-        alone, _ = _as_served(combiner, specs, held.without(of_author))
+        alone, _ = _as_served(combiner, specs, rows.without(of_author))
     # An author can make an item uncertain, but it is flagged only if its text alone would be.
     by_text, by_all = (
-        recipe.false_alarms.by_budget(some, held.labels, held.sets)
+        recipe.false_alarms.by_budget(some, rows.labels, rows.sets)
         for some in (np.minimum(scores, alone), scores)
     )
     by_budget = {
@@ -84,8 +85,11 @@ def _fit_policy(
         for budget, starts in by_text.items()
     }
     thresholds = by_budget[recipe.false_alarms.flagged]
-    figures = classification(held_back(scores, alone, thresholds), held.labels)
-    return Policy(combiner, thresholds, by_budget), figures | {"deferred_share": share(doubted)}
+    count = len(held.labels)
+    figures = classification(held_back(scores, alone, thresholds)[:count], held.labels)
+    return Policy(combiner, thresholds, by_budget), figures | {
+        "deferred_share": share(doubted[:count])
+    }
 
 
 def _as_served(

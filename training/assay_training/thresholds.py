@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 from scipy.stats import binom
 
-from assay.arrays import Floats, Indices
+from assay.arrays import Floats, Indices, Mask
 from assay.bundle import Thresholds
 from assay_training.data import SetNames, in_sets
 
@@ -20,6 +20,8 @@ class Allowance(Struct, frozen=True, forbid_unknown_fields=True):
 
     sets: tuple[str, ...]
     times: Annotated[float, Meta(gt=0)] = 1.0
+    # Counts their training rows too. Among few validation rows, one outlier sets the threshold.
+    out_of_fold: bool = False
 
 
 class FalseAlarms(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,6 +55,9 @@ class FalseAlarms(Struct, frozen=True, forbid_unknown_fields=True):
     def by_budget(self, scores: Floats, labels: Indices, sets: SetNames) -> dict[float, Thresholds]:
         budgets = sorted({self.flagged, *_BUDGETS})
         return {share: self.scaled_to(share).thresholds(scores, labels, sets) for share in budgets}
+
+    def counted_out_of_fold(self, sets: SetNames) -> Mask:
+        return in_sets(sets, [name for part in self.each if part.out_of_fold for name in part.sets])
 
     def scaled_to(self, flagged: float) -> Self:
         return replace(self, flagged=flagged, uncertain=flagged * (self.uncertain / self.flagged))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import LinearSVC
 
 from assay.arrays import Floats, sigmoid
@@ -20,11 +20,15 @@ from assay_training.thresholds import FalseAlarms
 def baseline(splits: Splits, false_alarms: FalseAlarms, rows: Sequence[Example]) -> Outcomes:
     """With the recipe's rows and budget, and a calibration and thresholds for each kind."""
     words = TfidfVectorizer(preprocessor=plain, ngram_range=(1, 2), min_df=2, sublinear_tf=True)
-    model = make_pipeline(words, LinearSVC(random_state=0))
-    model.fit([row.item.wording for row in splits.train], labels_of(splits.train))
+    vectors = words.fit_transform([row.item.wording for row in splits.train])
+    known = labels_of(splits.train)
+    model = LinearSVC(random_state=0).fit(vectors, known)
+    folds = PredefinedSplit(splits.folds)
+    out_of_fold = cross_val_predict(model, vectors, known, cv=folds, method="decision_function")
+    extra = np.flatnonzero(false_alarms.counted_out_of_fold(set_names(splits.train))).tolist()
 
     def margins(some: Sequence[Example]) -> Floats:
-        return np.asarray(model.decision_function([row.item.wording for row in some]))
+        return np.asarray(model.decision_function(words.transform(r.item.wording for r in some)))
 
     scores, levels = np.zeros(len(rows)), np.zeros(len(rows), np.intp)
     for kind in KINDS:
@@ -33,9 +37,12 @@ def baseline(splits: Splits, false_alarms: FalseAlarms, rows: Sequence[Example])
             continue
         held = [row for row in splits.validation if row.item.inferred_kind == kind]
         held = held or splits.validation
-        on_held, labels = margins(held), labels_of(held)
-        scale, offset = calibration(on_held, labels)
-        starts = false_alarms.thresholds(sigmoid(scale * on_held + offset), labels, set_names(held))
+        on_held = margins(held)
+        scale, offset = calibration(on_held, labels_of(held))
+        more = [index for index in extra if splits.train[index].item.inferred_kind == kind]
+        counted = held + [splits.train[index] for index in more]
+        on_counted = sigmoid(scale * np.append(on_held, out_of_fold[more]) + offset)
+        starts = false_alarms.thresholds(on_counted, labels_of(counted), set_names(counted))
         scores[own] = sigmoid(scale * margins([rows[index] for index in own]) + offset)
         levels[own] = np.searchsorted([starts.uncertain, starts.flagged], scores[own], "right")
     return Outcomes(rows, scores, np.array(["clear", "uncertain", "flagged"])[levels])

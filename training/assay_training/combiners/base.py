@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
+import numpy as np
 from msgspec import Struct
 
 from assay.arrays import Floats, Indices, Mask
@@ -22,6 +23,13 @@ class Scored(NamedTuple):
     def where(self, rows: Mask) -> Self:
         opinions = {name: logits[rows] for name, logits in self.opinions.items()}
         return type(self)(opinions, self.labels[rows], self.sets[rows])
+
+    def joined(self, more: Self) -> Self:
+        opinions = {
+            name: np.append(own, more.opinions[name]) for name, own in self.opinions.items()
+        }
+        labels, sets = np.append(self.labels, more.labels), np.append(self.sets, more.sets)
+        return type(self)(opinions, labels, sets)
 
     def without(self, names: Collection[str]) -> Self:
         opinions = {name: logits for name, logits in self.opinions.items() if name not in names}

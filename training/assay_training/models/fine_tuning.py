@@ -61,7 +61,7 @@ def _draw(weights: Floats, count: int, random: np.random.Generator) -> Indices:
     order = random.permutation(len(weights))
     ends = np.cumsum(weights[order])
     marks = (np.arange(count) + random.random()) * ends[-1] / count
-    return np.take(order, np.searchsorted(ends, marks))
+    return np.asarray(order[np.searchsorted(ends, marks)])
 
 
 def fine_tune(
