@@ -52,7 +52,11 @@ def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
         ("plain", "@ann.bsky.social @bo@social.example hello bit.ly/x1", "hello"),
         ("plain", r"can\u2019t stop\nnow &#x430;ll day.", "can't stop now all day"),
         ("plain", "\U0001d42f\u0430\u1d04\u1d04i\u0336\u039d\u0415\U000e0041", "vaccine"),
-        ("plain", "it is \u0430 h\u043eax @\u0416\u0434\u0430\u043d \u0436", "it is a hoax \u0436"),
+        (
+            "plain",
+            "I say it is \u0430 h\u043eax @\u0416\u0434\u0430\u043d \u0436",
+            "i say it is a hoax \u0436",
+        ),
         ("plain", "vac\U000e0100ci\x01n\u20d2e", "vaccine"),
         (
             "plain",
@@ -79,7 +83,7 @@ def test_plain_cleaning_undoes_each_edit(text, edit):
     assert plain(EDITS[edit](text, random.Random(0))) == plain(text)
 
 
-@pytest.mark.parametrize("text", ["это не вакцина", "το εμβόλιο είναι", "café señor"])
+@pytest.mark.parametrize("text", ["это не вакцина", "το εμβόλιο δεν είναι ασφαλές", "café señor"])
 def test_other_alphabets_are_not_taken_for_a_disguise(text):
     assert plain(f"{text} https://t.co/Xy12abCD") == text
 

@@ -67,7 +67,9 @@ async def test_a_bad_item_in_a_batch_costs_no_other_its_verdict(client):
 
 
 async def test_half_an_emoji_costs_no_item_its_verdict(client):
-    response = await client.post("/v1/score/batch", json={"items": [POST, {"text": "cut \ud83d"}]})
+    response = await client.post(
+        "/v1/score/batch", json={"items": [POST, {"text": "cut off \ud83d"}]}
+    )
     assert [v["label"] for v in (await response.json())["verdicts"]] == ["flagged", "clear"]
 
 

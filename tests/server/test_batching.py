@@ -11,7 +11,7 @@ class HeldScorer:
     """The real scorer, held inside its first call until it is released."""
 
     def __init__(self, scorer):
-        self.scorer, self.ensemble = scorer, scorer.ensemble
+        self.scorer, self.ensemble, self.scope = scorer, scorer.ensemble, scorer.scope
         self.batches = []
         self.entered, self.released = threading.Event(), threading.Event()
 
