@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from assay.arrays import Floats
 from assay.combiners import Combiner
 from assay.errors import BundleError, InputError
 from assay.features import Features
 from assay.item import KINDS, Kind
 from assay.scope import Scope
+from assay.verdict import Label
 
 FORMAT_VERSION = 1
 DEFAULT_BUNDLE = Path(__file__).parent / "default_bundle"
@@ -21,6 +24,7 @@ CARD_FILE = "MODEL_CARD.md"
 WORDS_FILE = "common_words.txt"
 FLOAT_GRAPH = "float.onnx"
 INT8_GRAPH = "int8.onnx"
+_LABELS: tuple[Label, ...] = ("clear", "uncertain", "flagged")
 
 # Names become folders, JSON keys and column headers.
 Name: TypeAlias = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z", max_length=64)]
@@ -44,6 +48,10 @@ class Thresholds(Struct, frozen=True):
 
     uncertain: float
     flagged: float
+
+    def labels(self, scores: Floats) -> list[Label]:
+        levels = np.searchsorted((self.uncertain, self.flagged), scores, side="right")
+        return [_LABELS[level] for level in levels.tolist()]
 
 
 class Policy(Struct, frozen=True):

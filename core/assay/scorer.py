@@ -16,9 +16,7 @@ from assay.explanation import reasons_for
 from assay.item import Item, Kind
 from assay.runtime import Device, Placement, load_experts
 from assay.scope import Scope
-from assay.verdict import Label, Reason, Verdict
-
-_LABELS: tuple[Label, ...] = ("clear", "uncertain", "flagged")
+from assay.verdict import Reason, Verdict
 
 
 class Scorer:
@@ -89,15 +87,14 @@ class Scorer:
 
     def _judge(self, items: Sequence[Item], policy: Policy, explain: bool) -> list[Verdict]:
         judgement = self.ensemble.judge(items, policy)
-        starts = policy.thresholds.uncertain, policy.thresholds.flagged
-        levels = np.searchsorted(starts, judgement.scores, side="right").tolist()
+        labels = policy.thresholds.labels(judgement.scores)
         reasons = (
             reasons_for(items, judgement, self.ensemble, policy) if explain else [()] * len(items)
         )
-        columns = items, levels, judgement.scores.tolist(), _by_item(judgement.opinions), reasons
+        columns = items, labels, judgement.scores.tolist(), _by_item(judgement.opinions), reasons
         return [
-            Verdict(_id(item), _LABELS[level], score, self.model, None, experts, why)
-            for item, level, score, experts, why in zip(*columns, strict=True)
+            Verdict(_id(item), label, score, self.model, None, experts, why)
+            for item, label, score, experts, why in zip(*columns, strict=True)
         ]
 
 

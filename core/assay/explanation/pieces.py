@@ -2,7 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
+
+from msgspec.structs import replace
 
 from assay.item import Item
 
@@ -38,6 +41,14 @@ def pieces_of(item: Item) -> Pieces:
     step = max(1, math.ceil(len(spans) / most))
     numbers = [(first + 1, min(first + step, len(spans))) for first in range(0, len(spans), step)]
     return Pieces(unit, [(spans[a - 1][0], spans[b - 1][1]) for a, b in numbers], numbers)
+
+
+def without(item: Item, spans: Iterable[Span]) -> Item:
+    """The item with these spans cut out. However short it gets, it keeps its kind."""
+    text = item.text
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + text[end:]
+    return replace(item, text=text, kind=item.inferred_kind)
 
 
 def _paragraphs(text: str) -> list[Span]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from assay.combiners import Combiner
 from assay.ensemble import Ensemble
-from assay.explanation.pieces import Pieces, Span, pieces_of
+from assay.explanation.pieces import Pieces, Span, pieces_of, without
 from assay.explanation.rescoring import falls, listed
 from assay.features.disguises import encodable
 from assay.item import Item
@@ -31,11 +31,11 @@ def wording_reason(
     cheap = {name: expert for name, expert in readers.items() if not expert.spec.deferred}
     pieces = pieces_of(item)
     candidates = np.arange(len(pieces.spans))
-    fallen = falls(_without(item, pieces.spans), opinions, cheap, combiner)
+    fallen = falls(_without_each(item, pieces.spans), opinions, cheap, combiner)
     if len(cheap) < len(readers):
         candidates = np.argsort(-fallen, kind="stable")[:_MOST_CANDIDATES]
         spans = [pieces.spans[index] for index in candidates]
-        fallen = falls(_without(item, spans), opinions, readers, combiner)
+        fallen = falls(_without_each(item, spans), opinions, readers, combiner)
     by_title = 0.0
     if item.title:
         [by_title] = falls([replace(item, title=None)], opinions, readers, combiner)
@@ -50,8 +50,8 @@ def wording_reason(
     return Reason("wording", message, tuple(pieces.spans[index] for index in marked))
 
 
-def _without(item: Item, spans: Iterable[Span]) -> Iterator[Item]:
-    return (replace(item, text=item.text[:start] + item.text[end:]) for start, end in spans)
+def _without_each(item: Item, spans: Iterable[Span]) -> Iterator[Item]:
+    return (without(item, [span]) for span in spans)
 
 
 def _names(text: str, pieces: Pieces, marked: list[int]) -> list[str]:

@@ -30,7 +30,7 @@ def baseline(splits: Splits, false_alarms: FalseAlarms, rows: Sequence[Example])
     def margins(some: Sequence[Example]) -> Floats:
         return np.asarray(model.decision_function(words.transform(r.item.wording for r in some)))
 
-    scores, levels = np.zeros(len(rows)), np.zeros(len(rows), np.intp)
+    scores, given = np.zeros(len(rows)), np.empty(len(rows), object)
     for kind in KINDS:
         own = [index for index, row in enumerate(rows) if row.item.inferred_kind == kind]
         if not own:
@@ -44,5 +44,5 @@ def baseline(splits: Splits, false_alarms: FalseAlarms, rows: Sequence[Example])
         on_counted = sigmoid(scale * np.append(on_held, out_of_fold[more]) + offset)
         starts = false_alarms.thresholds(on_counted, labels_of(counted), set_names(counted))
         scores[own] = sigmoid(scale * margins([rows[index] for index in own]) + offset)
-        levels[own] = np.searchsorted([starts.uncertain, starts.flagged], scores[own], "right")
-    return Outcomes(rows, scores, np.array(["clear", "uncertain", "flagged"])[levels])
+        given[own] = starts.labels(scores[own])
+    return Outcomes(rows, scores, given.astype(np.str_))

@@ -1,14 +1,12 @@
 """Whether the passages that an explanation marks are the ones that the score rests on."""
 
 import random
-from collections.abc import Iterable
 
 import numpy as np
-from msgspec.structs import replace
 
-from assay import Item, Scorer
+from assay import Scorer
 from assay.arrays import Floats
-from assay.explanation.pieces import Span, pieces_of
+from assay.explanation.pieces import pieces_of, without
 from assay.item import KINDS
 from assay_training.audit.figures import Cell, Table, rate, resampled
 from assay_training.audit.outcomes import Outcomes
@@ -27,7 +25,7 @@ def faithfulness(scorer: Scorer, found: Outcomes) -> Table:
             marked = [span for reason in verdict.reasons for span in reason.spans]
             others = [span for span in pieces_of(item).spans if span not in marked]
             if 0 < len(marked) <= len(others):
-                cut = [_without(item, spans) for spans in (marked, rng.sample(others, len(marked)))]
+                cut = [without(item, spans) for spans in (marked, rng.sample(others, len(marked)))]
                 after = np.array([each.score for each in scorer.score(cut)], np.float64)
                 falls.append((verdict.score or 0) - after)
         table = np.reshape(falls, (-1, 2))
@@ -49,10 +47,3 @@ def _mean(values: Floats) -> Cell:
     if not len(values):
         return None
     return resampled(lambda some, _: float(some.mean()), values, np.zeros(len(values), np.intp))
-
-
-def _without(item: Item, spans: Iterable[Span]) -> Item:
-    text = item.text
-    for start, end in sorted(spans, reverse=True):
-        text = text[:start] + text[end:]
-    return replace(item, text=text, kind=item.inferred_kind)
