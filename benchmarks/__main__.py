@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from assay import Item, Scorer
-from assay.runtime import usable_cores
+from assay.graphs import usable_cores
 from assay_training.data import read_labelled
 from assay_training.sources import Sources
-from assay_training.splits import make_splits
+from assay_training.splits import make_splits, read_rows
 from benchmarks import peers
 
 _ROUNDS = 7
@@ -37,7 +37,9 @@ def main() -> None:
     scorer = Scorer.load(model, "cpu")
     rows = read_labelled([test])[test]
     items, labels = [row.item for row in rows], np.array([row.fake for row in rows])
-    same_rows = make_splits(Sources([train], [validation], [test]), folds=2, seed=0).train
+    same_rows = make_splits(
+        read_rows(Sources([train], [validation], [test])), folds=2, seed=0
+    ).train
     with peers.character_tfidf(same_rows, usable_cores()) as tfidf:
         contenders = {
             _BUNDLE: peers.bundle(scorer),

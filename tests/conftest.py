@@ -65,7 +65,7 @@ def kafka(tmp_path_factory):
 @pytest.fixture(scope="session")
 def recipe_file(tmp_path_factory):
     """The real `gated` recipe, with a tiny transformer and a small table of n-grams."""
-    from assay_training.recipe import BUILT_IN
+    from assay_training.recipe_files import BUILT_IN
 
     folder = tmp_path_factory.mktemp("recipe")
     transformer = samples.write_tiny_transformer(folder / "transformer")
@@ -91,7 +91,7 @@ def labelled_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def fitted(recipe_file, labelled_file, tmp_path_factory):
-    from assay_training.recipe import load_recipe
+    from assay_training.recipe_files import load_recipe
     from assay_training.sources import Sources
     from assay_training.training import train
 

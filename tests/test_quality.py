@@ -88,7 +88,7 @@ def test_its_card_has_the_figures_of_this_very_model(scorer):
 
 def test_the_gated_recipe_learns_real_posts_with_the_real_encoder(data, tmp_path):
     """With one short epoch, to keep CI quick. `make bench` trains it in full."""
-    from assay_training.recipe import BUILT_IN
+    from assay_training.recipe_files import BUILT_IN
 
     text = (BUILT_IN / "gated.toml").read_text()
     assert "epochs = 3" in text

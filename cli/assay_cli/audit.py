@@ -38,7 +38,7 @@ def audit(
     """Measure a bundle on the research data in ASSAY_DATA, beside a TF-IDF baseline."""
     with needs_train_extra():
         from assay_training.audit import report
-        from assay_training.recipe import load_recipe
+        from assay_training.recipe_files import load_recipe
 
     chosen = load_recipe(recipe)
     if not chosen.data:

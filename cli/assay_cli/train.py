@@ -38,7 +38,7 @@ def train(
     with needs_train_extra():
         from assay_export.writer import check_destination, write_bundle
         from assay_training import training
-        from assay_training.recipe import load_recipe
+        from assay_training.recipe_files import load_recipe
         from assay_training.sources import Sources
 
     chosen = load_recipe(recipe)

@@ -22,8 +22,6 @@ DEFAULT_BUNDLE = Path(__file__).parent / "default_bundle"
 MANIFEST_FILE = "manifest.json"
 CARD_FILE = "MODEL_CARD.md"
 WORDS_FILE = "common_words.txt"
-FLOAT_GRAPH = "float.onnx"
-INT8_GRAPH = "int8.onnx"
 _LABELS: tuple[Label, ...] = ("clear", "uncertain", "flagged")
 
 # Names become folders, JSON keys and column headers.
@@ -91,6 +89,15 @@ class Manifest(Struct, frozen=True, kw_only=True):
         decisive = self.experts, policies, self.languages, self.files
         digest = hashlib.sha256(msgspec.json.encode(decisive, order="sorted"))
         return f"{self.name}-{digest.hexdigest()[:8]}"
+
+    @property
+    def homes(self) -> dict[str, str]:
+        """For each expert, the one whose folder has the files of its features. Often itself."""
+        first: dict[Features, str] = {}
+        return {
+            name: first.setdefault(spec.features, name) if spec.features.shared else name
+            for name, spec in self.experts.items()
+        }
 
     def within(self, false_alarms: float) -> Self:
         """With the thresholds of the largest stored budget that does not exceed this one."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from assay.arrays import Floats, sigmoid
 from assay.bundle import Policy, Thresholds
-from assay.expert import Expert
+from assay.expert import Expert, logits_of
 from assay.features.base import Subject
 from assay.item import Item
 
@@ -28,14 +28,13 @@ class Ensemble:
         return type(self)(kept)
 
     def judge(self, items: Sequence[Item], policy: Policy) -> Judgement:
-        opinions = {
-            name: np.full(len(items), np.nan) if expert.spec.deferred else expert.logits(items)
-            for name, expert in self.experts.items()
-        }
-        doubted = np.flatnonzero(policy.combiner.in_doubt(opinions)).tolist()
-        for name, expert in self.experts.items():
-            if expert.spec.deferred and doubted:
-                opinions[name][doubted] = expert.logits([items[index] for index in doubted])
+        cheap = {name: expert for name, expert in self.experts.items() if not expert.spec.deferred}
+        deferred = {name: expert for name, expert in self.experts.items() if name not in cheap}
+        opinions = {name: np.full(len(items), np.nan) for name in self.experts}
+        opinions |= logits_of(cheap, items)
+        if deferred and (doubted := np.flatnonzero(policy.combiner.in_doubt(opinions)).tolist()):
+            for name, logits in logits_of(deferred, [items[index] for index in doubted]).items():
+                opinions[name][doubted] = logits
         scores = sigmoid(policy.combiner.combine(opinions))
 
         # An author shifts a score, but only the text can get an item flagged.

@@ -1,29 +1,22 @@
-"""Runs a bundle's graphs with ONNX Runtime, on a CPU or on CUDA."""
+"""Loads a bundle's experts on a CPU or on CUDA."""
 
 import ctypes
-import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
-import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
-from assay.arrays import Indices, Tensors
-from assay.bundle import FLOAT_GRAPH, INT8_GRAPH, ExpertSpec, Manifest
+from assay.bundle import ExpertSpec, Manifest
 from assay.errors import DeviceError
-from assay.expert import Expert, Predictor
-from assay.features.tokens import Tokens, by_length, take_passages
+from assay.expert import Expert, Predictor, assemble
+from assay.features.tokens import Tokens
+from assay.graphs import CUDA, FLOAT_GRAPH, Graph, TransformerGraph
 
 Device: TypeAlias = Literal["auto", "cpu", "cuda"]
 
-_CPU = "CPUExecutionProvider"
-_CUDA = "CUDAExecutionProvider"
 _CUDA_DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
-_PASSAGES_PER_CALL = 128
 
 
 class Placement(NamedTuple):
@@ -53,33 +46,26 @@ def load_experts(
                     'libraries of the gpu extra: pip install ".[gpu]". Or use --device cpu'
                 ) from error
             placement = Placement("cpu", str(error))
-    experts = {name: load_expert(folder / name, spec) for name, spec in manifest.experts.items()}
-    return experts, placement
+    return _load(folder, manifest, cuda=False), placement
 
 
-def load_expert(folder: Path, spec: ExpertSpec, *, int8: bool = True, cuda: bool = False) -> Expert:
-    """Only transformers go to CUDA: it has no kernels for trees, and the rest are too small."""
-    predict: Predictor
-    if not isinstance(spec.features, Tokens):
-        predict = _Graph(folder / FLOAT_GRAPH)
-    elif int8 and not cuda:
-        # Dynamic quantisation takes its scales from the whole input. One unpadded row a call
-        # is what keeps an item's score independent of its batch mates.
-        predict = _Passages(_Graph(folder / INT8_GRAPH), rows=1, threads=usable_cores())
-    else:
-        graph = _Graph(folder / FLOAT_GRAPH, cuda=cuda)
-        predict = _Passages(graph, _PASSAGES_PER_CALL, threads=1 if cuda else usable_cores())
-    return Expert(spec, spec.features.extractor(folder), predict)
+def load_graph(
+    folder: Path, spec: ExpertSpec, *, int8: bool = True, cuda: bool = False
+) -> Predictor:
+    """Only encoders go to CUDA: it has no kernels for trees, and the rest are too small."""
+    if isinstance(spec.features, Tokens):
+        return TransformerGraph(folder, int8=int8, cuda=cuda)
+    return Graph(folder / FLOAT_GRAPH)
 
 
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def _load(folder: Path, manifest: Manifest, *, cuda: bool) -> dict[str, Expert]:
+    specs = manifest.experts
+    graphs = {name: load_graph(folder / name, spec, cuda=cuda) for name, spec in specs.items()}
+    return assemble(manifest, {name: folder / name for name in specs}, graphs)
 
 
 def _load_on_cuda(folder: Path, manifest: Manifest) -> dict[str, Expert]:
-    if _CUDA not in onnxruntime.get_available_providers():
+    if CUDA not in onnxruntime.get_available_providers():
         raise DeviceError("this build of ONNX Runtime has no CUDA support")
     # The provider is listed on machines with no GPU too. Asking the driver is quick and quiet.
     try:
@@ -93,47 +79,4 @@ def _load_on_cuda(folder: Path, manifest: Manifest) -> dict[str, Expert]:
     # It reports with print(), and standard output is for results.
     with redirect_stdout(sys.stderr):
         onnxruntime.preload_dlls()
-    return {
-        name: load_expert(folder / name, spec, cuda=True) for name, spec in manifest.experts.items()
-    }
-
-
-class _Graph:
-    def __init__(self, path: Path, *, cuda: bool = False) -> None:
-        options = onnxruntime.SessionOptions()
-        # A fixed order of summation on every machine. Cores are used across rows instead.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # TF32 keeps ten bits of mantissa, too few for a score to be repeatable to 1e-5.
-        providers = [(_CUDA, {"use_tf32": "0"}), _CPU] if cuda else [_CPU]
-        with redirect_stdout(sys.stderr):
-            self._session = onnxruntime.InferenceSession(path, options, providers=providers)
-        # Where CUDA does not load, the session falls back to the CPU without an error.
-        if cuda and _CUDA not in self._session.get_providers():
-            raise DeviceError("the CUDA 13 or cuDNN 9 libraries did not load")
-        self._session.disable_fallback()
-        # scikit-learn's graphs give a label first, then the probabilities.
-        self._outputs = [self._session.get_outputs()[-1].name]
-
-    def __call__(self, tensors: Tensors) -> NDArray[Any]:
-        return np.asarray(self._session.run(self._outputs, tensors)[0])
-
-
-class _Passages:
-    """Runs a transformer's graph on passages of like length, so many rows a call."""
-
-    def __init__(self, graph: _Graph, rows: int, threads: int) -> None:
-        self._graph = graph
-        self._rows = rows
-        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="assay-encoder")
-
-    def __call__(self, tensors: Tensors) -> NDArray[Any]:
-        def run(rows: Indices) -> NDArray[Any]:
-            return self._graph(take_passages(tensors, rows))
-
-        # Longest first, so that the threads finish together.
-        groups = by_length(tensors, self._rows)[::-1]
-        outputs = list(self._pool.map(run, groups)) if len(groups) > 1 else [run(groups[0])]
-        logits = np.empty(len(tensors["input_ids"]), np.float32)
-        logits[np.concatenate(groups)] = np.concatenate(outputs)
-        return logits
+    return _load(folder, manifest, cuda=True)

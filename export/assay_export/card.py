@@ -1,11 +1,31 @@
 """A bundle's model card."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from assay.bundle import ExpertSpec, Manifest
 
 
-def model_card(manifest: Manifest, notes: str, parity: Mapping[str, float], rows: int) -> str:
+class Finding(NamedTuple):
+    """Something that training chose or learned. It becomes a section of the card."""
+
+    title: str
+    text: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+
+    def __str__(self) -> str:
+        parts = f"## {self.title}", self.text, table(self.header, self.rows) if self.rows else ""
+        return "\n\n".join(filter(None, parts))
+
+
+def model_card(
+    manifest: Manifest,
+    notes: str,
+    findings: Sequence[Finding],
+    parity: Mapping[str, float],
+    rows: int,
+) -> str:
     figures = list(next(iter(manifest.metrics.values()), {}))
     sections = [
         f"# Model card: {manifest.model}",
@@ -21,6 +41,7 @@ def model_card(manifest: Manifest, notes: str, parity: Mapping[str, float], rows
                 for name, spec in manifest.experts.items()
             ),
         ),
+        *map(str, findings),
         "## Thresholds",
         "The scores at which labels start, for each budget of false alarms. The bundle's own is "
         f"{manifest.false_alarms}; `--false-alarms` chooses another.",

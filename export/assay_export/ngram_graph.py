@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from assay.bundle import FLOAT_GRAPH
+from assay.graphs import FLOAT_GRAPH
 from assay_export.opset import IR_VERSION, OPSET
 
 # Tables are stored at half precision, and widened once, when the graph is loaded.

@@ -1,6 +1,7 @@
 """Checks that a bundle says what the fitted models say, on real rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from assay import AssayError, Item, Scorer
 from assay.arrays import Floats, sigmoid
 from assay.batches import batches
-from assay.bundle import INT8_GRAPH
-from assay.expert import Expert
-from assay.runtime import load_expert
+from assay.expert import Expert, logits_of
+from assay.graphs import INT8_GRAPH
+from assay.runtime import load_graph
 
 FLOAT_TOLERANCE = 1e-4
 LABEL_AGREEMENT = 0.995
@@ -22,17 +23,22 @@ class ParityError(AssayError):
 
 def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[str, float]:
     """Give each measurement by name, or raise `ParityError`."""
-    found = {}
+    forms = {}
     for name, expert in fitted.ensemble.experts.items():
-        expected = _probabilities(expert, items)
-        ran = ~np.isnan(expected)
+        forms[name] = expert
+        for form in ("float", "int8") if (folder / name / INT8_GRAPH).exists() else ("float",):
+            graph = load_graph(folder / name, expert.spec, int8=form == "int8")
+            forms[f"{name} {form}"] = replace(expert, predict=graph)
+    given = _probabilities(forms, items)
+    found = {}
+    for name in fitted.ensemble.experts:
+        ran = ~np.isnan(expected := given[name])
         if not ran.any():
             raise ParityError(f"cannot check `{name}`: none of the rows has the fields it reads")
-        exported = _probabilities(load_expert(folder / name, expert.spec, int8=False), items)
-        found[f"{name} float: largest difference"] = float(np.abs(exported - expected)[ran].max())
-        if (folder / name / INT8_GRAPH).exists():
-            exported = _probabilities(load_expert(folder / name, expert.spec), items)
-            agreeing = (exported >= 0.5) == (expected >= 0.5)
+        differences = np.abs(given[f"{name} float"] - expected)
+        found[f"{name} float: largest difference"] = float(differences[ran].max())
+        if f"{name} int8" in given:
+            agreeing = (given[f"{name} int8"] >= 0.5) == (expected >= 0.5)
             found[f"{name} int8: labels agreeing"] = float(agreeing[ran].mean())
     pairs = zip(fitted.score(items), Scorer.load(folder, "cpu").score(items), strict=True)
     found["verdicts: labels agreeing"] = float(np.mean([a.label == b.label for a, b in pairs]))
@@ -40,9 +46,9 @@ def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[st
     return found
 
 
-def _probabilities(expert: Expert, items: Sequence[Item]) -> Floats:
-    parts = batches(items)
-    return sigmoid(np.concatenate([expert.logits(part) for part in parts]))
+def _probabilities(experts: Mapping[str, Expert], items: Sequence[Item]) -> dict[str, Floats]:
+    parts = [logits_of(experts, batch) for batch in batches(items)]
+    return {name: sigmoid(np.concatenate([part[name] for part in parts])) for name in experts}
 
 
 def _require_agreement(found: Mapping[str, float], rows: int) -> None:

@@ -9,7 +9,7 @@ import onnxscript.optimizer
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 
-from assay.bundle import FLOAT_GRAPH, INT8_GRAPH
+from assay.graphs import FLOAT_GRAPH, INT8_GRAPH
 from assay_export.opset import IR_VERSION, OPSET
 from assay_export.quantisation import float_and_int8
 

@@ -15,10 +15,10 @@ from assay.arrays import Tensors
 from assay.bundle import CARD_FILE, MANIFEST_FILE, WORDS_FILE, Manifest, file_hash, read_manifest
 from assay.ensemble import Ensemble
 from assay.errors import BundleError
-from assay.expert import Expert
+from assay.expert import assemble
 from assay.runtime import Placement
 from assay.scope import Scope
-from assay_export.card import model_card
+from assay_export.card import Finding, model_card
 from assay_export.parity import check_parity
 
 
@@ -39,14 +39,11 @@ class FittedEnsemble:
     scope: Scope
     sample: Sequence[Item]
     notes: str
+    findings: Sequence[Finding] = ()
 
     def scorer(self) -> Scorer:
-        experts = {
-            name: Expert(
-                spec, spec.features.extractor(self.assets[name]), self.models[name].predict
-            )
-            for name, spec in self.manifest.experts.items()
-        }
+        predictors = {name: model.predict for name, model in self.models.items()}
+        experts = assemble(self.manifest, self.assets, predictors)
         placement = Placement("cpu", "fitted models")
         return Scorer(self.manifest, Ensemble(experts), self.scope, placement)
 
@@ -70,7 +67,9 @@ def write_bundle(fitted: FittedEnsemble, out: Path) -> Manifest:
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
         draft = Path(scratch, "new")
         for name, model in fitted.models.items():
-            shutil.copytree(fitted.assets[name], draft / name)
+            (draft / name).mkdir(parents=True)
+            if fitted.manifest.homes[name] == name:
+                shutil.copytree(fitted.assets[name], draft / name, dirs_exist_ok=True)
             model.write_graphs(draft / name)
         if words := sorted(fitted.scope.common_words):
             (draft / WORDS_FILE).write_bytes("".join(f"{word}\n" for word in words).encode())
@@ -81,7 +80,7 @@ def write_bundle(fitted: FittedEnsemble, out: Path) -> Manifest:
             msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
         )
         parity = check_parity(draft, fitted.scorer(), fitted.sample)
-        card = model_card(manifest, fitted.notes, parity, len(fitted.sample))
+        card = model_card(manifest, fitted.notes, fitted.findings, parity, len(fitted.sample))
         (draft / CARD_FILE).write_text(card, encoding="utf-8")
         if out.exists():
             out.rename(Path(scratch, "old"))

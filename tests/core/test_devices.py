@@ -1,4 +1,5 @@
 import ctypes
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,7 +9,7 @@ from assay import Item, Scorer
 from assay.arrays import sigmoid
 from assay.bundle import DEFAULT_BUNDLE
 from assay.errors import DeviceError
-from assay.runtime import load_expert
+from assay.runtime import load_graph
 from tests.samples import PARAGRAPHS, POST
 
 ITEMS = [Item(text=text) for text in ("short", POST["text"], *PARAGRAPHS, " ".join(PARAGRAPHS * 9))]
@@ -22,7 +23,9 @@ def no_gpu():
 
 @pytest.fixture
 def float_encoder(scorer):
-    return load_expert(DEFAULT_BUNDLE / "encoder", scorer.manifest.experts["encoder"], int8=False)
+    encoder = scorer.ensemble.experts["encoder"]
+    graph = load_graph(DEFAULT_BUNDLE / "encoder", encoder.spec, int8=False)
+    return replace(encoder, predict=graph)
 
 
 @pytest.mark.gpu

@@ -41,13 +41,13 @@ def test_parity_catches_a_small_drift_in_any_expert(fitted, bundle, name):
 
 
 def test_parity_catches_an_int8_graph_that_changes_labels(fitted, bundle, monkeypatch):
-    load = parity.load_expert
+    load = parity.load_graph
 
-    def damaged(folder, spec, int8=True):
-        expert = load(folder, spec, int8=int8)
-        return replace(expert, predict=lambda t: expert.predict(t) + 2) if int8 else expert
+    def damaged(folder, spec, int8):
+        graph = load(folder, spec, int8=int8)
+        return lambda tensors: graph(tensors) + 2 * int8
 
-    monkeypatch.setattr(parity, "load_expert", damaged)
+    monkeypatch.setattr(parity, "load_graph", damaged)
     with pytest.raises(ParityError, match="encoder int8: labels agreeing"):
         check_parity(bundle, fitted.scorer(), fitted.sample)
 
@@ -102,4 +102,4 @@ def test_both_encoder_graphs_read_one_file_of_int8_weights():
 def test_the_card_names_the_model_and_its_data(bundle):
     card = (bundle / "MODEL_CARD.md").read_text()
     assert Scorer.load(bundle).model in card
-    assert "| posts.jsonl | 750 | 150 |" in card
+    assert "| posts.jsonl | 900 | 0 |" in card

@@ -14,9 +14,9 @@ from assay_training.members import MemberTrainer
 from assay_training.metrics import auc
 from assay_training.models import fine_tuning
 from assay_training.progress import silent
-from assay_training.recipe import BUILT_IN, load_recipe
+from assay_training.recipe_files import load_recipe
 from assay_training.sources import Sources
-from assay_training.splits import make_splits
+from assay_training.splits import make_splits, read_rows
 from assay_training.thresholds import Allowance, FalseAlarms
 from assay_training.training import train
 from tests.samples import labelled_rows, write_rows
@@ -55,9 +55,9 @@ def recipe_from(tmp_path, text):
     return load_recipe(str(tmp_path / "recipe.toml"))
 
 
-@pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.toml")), ids=lambda path: path.stem)
-def test_each_built_in_recipe_has_the_four_experts(path):
-    assert set(load_recipe(path.stem).members) >= {"ngram", "social", "profile", "encoder"}
+@pytest.mark.parametrize("name", ["default", "gated", "gated-large"])
+def test_each_gated_recipe_has_the_four_experts(name):
+    assert set(load_recipe(name).members) >= {"ngram", "social", "profile", "encoder"}
 
 
 def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(
@@ -103,7 +103,7 @@ def test_saved_scores_are_not_reused_for_another_model(recipe, labelled_file, tm
 def test_out_of_fold_scores_come_from_models_that_never_saw_the_row(recipe, tmp_path):
     rng = random.Random(0)
     rows = [row | {"text": f"w{rng.randbytes(20).hex()}"} for row in labelled_rows(600)]
-    splits = make_splits(Sources([write_rows(tmp_path / "noise.jsonl", rows)]), 5, 0)
+    splits = make_splits(read_rows(Sources([write_rows(tmp_path / "noise.jsonl", rows)])), 5, 0)
     trainer = MemberTrainer("ngram", recipe.members["ngram"], splits, 0, tmp_path, silent)
     trainer.write_assets()
     member = trainer.train()
@@ -206,8 +206,8 @@ def test_other_members_and_another_combiner_need_only_a_recipe(labelled_file, tm
     [
         ("bits = 12", "bitz = 12", "unknown field `bitz`"),
         ('{ type = "social" }', '{ type = "ngrams" }', "cannot read `ngrams` features"),
-        ("random_forest", "oracle", "must be one of boosted_trees"),
-        ("n_estimators", "trees", "unexpected keyword argument 'trees'"),
+        ("random_forest", "oracle", "must be one of logistic_regression"),
+        ("n_estimators", "trees", "random_forest has no setting 'trees'"),
         ("members.words", 'members."../words"', "matching regex"),
         ("folds = 2", "folds = ", "line 3"),
     ],

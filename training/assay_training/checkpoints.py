@@ -1,9 +1,12 @@
 """Work saved in a run folder, so that training can resume. Never part of a bundle."""
 
+import hashlib
 import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
+
+import msgspec
 
 T = TypeVar("T")
 
@@ -29,3 +32,8 @@ def once(path: Path, compute: Callable[[], T]) -> T:
         value = compute()
         save(path, value)
     return value
+
+
+def digest(*parts: object, length: int = 12) -> str:
+    """Names saved work after all that it depends on."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:length]

@@ -1,9 +1,7 @@
 """Fits one member of a recipe: its out-of-fold logits, and the model that is exported."""
 
-import hashlib
-import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,22 +10,20 @@ import msgspec
 import numpy as np
 
 from assay import Item
-from assay.arrays import Floats, Indices
+from assay.arrays import Floats, Indices, Mask, sigmoid
 from assay.batches import batches
 from assay.bundle import ExpertSpec
 from assay.expert import Expert
-from assay.features.base import Extractor
 from assay_export.writer import FittedModel
-from assay_training.checkpoints import once
+from assay_training.checkpoints import digest, once
 from assay_training.data import labels_of
+from assay_training.feature_work import FeatureWork, identity
 from assay_training.lessons import Lessons, lessons_for
 from assay_training.logistic import calibration
 from assay_training.models.base import BaseModel, Job
 from assay_training.progress import Progress
 from assay_training.recipe import Member
 from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, rarer_count
-
-log = logging.getLogger(__name__)
 
 
 class FittedMember(NamedTuple):
@@ -38,6 +34,10 @@ class FittedMember(NamedTuple):
     assets: Path
     out_of_fold: Floats
     validation: Floats
+    # The training rows in folds that, to save time, it was not fitted for.
+    passed_over: Mask
+    # What a grid search chose.
+    chosen: Mapping[str, Any] = {}
 
 
 @dataclass
@@ -50,38 +50,71 @@ class MemberTrainer:
     seed: int
     run: Path
     progress: Progress
+    # By folder. The members of one run share this.
+    works: dict[Path, FeatureWork] = field(default_factory=dict)
 
-    def write_assets(self) -> None:
-        self._assets.mkdir(parents=True, exist_ok=True)
-        once(self._folder / "assets.pickle", lambda: self.member.model.write_assets(self._assets))
+    def write_assets(self) -> FeatureWork:
+        features, folder = self.member.features, self._folder
+        if features.shared:
+            folder = self.run / f"features-{digest(identity(features))}"
+        work = self.works.setdefault(folder, FeatureWork(features, folder, self.progress))
 
-    def train(self) -> FittedMember | None:
-        """None when too few rows have the fields that the member reads."""
-        folds = self.splits.folds
-        scored = np.unique(self._folds[self._readable])[: self.member.scored_folds].tolist()
-        fewest = [rarer_count(self._labels[self._rows_outside(fold)]) for fold in scored or [None]]
-        if min(fewest) < FEWEST_TRAINING_ROWS // 4:
-            log.info("Skipped `%s`: too few rows of each label have its fields.", self.name)
-            return None
+        def write() -> None:
+            work.write_assets([row.item for row in self.splits.train])
+            self.member.model.write_assets(work.assets)
 
-        out_of_fold = np.full(len(folds), np.nan)
-        for fold in scored:
-            items = [self.splits.train[index].item for index in np.flatnonzero(folds == fold)]
-            out_of_fold[folds == fold] = self._logits(fold, items, _stage(fold))
-        final = None if self.member.refit else scored[0]
-        model = self._fit(final)
-        items = [row.item for row in self.splits.validation]
-        validation = self._logits(final, items, "validation")
+        once(folder / "assets.pickle", write)
+        return work
 
-        scale, offset = (
-            calibration(out_of_fold, labels_of(self.splits.train))
-            if scored
-            else calibration(validation, labels_of(self.splits.validation))
-        )
-        spec = msgspec.structs.replace(self._spec, scale=scale, offset=offset)
+    def has_rows(self) -> bool:
+        """Whether enough rows have the fields that the member reads."""
+        outside = (self._rows_outside(fold) for fold in self._scored or [None])
+        return min(rarer_count(self._labels[rows]) for rows in outside) >= FEWEST_TRAINING_ROWS // 4
+
+    def trial(self) -> tuple[Floats, Indices]:
+        """Scores of rows that their model never saw, with the rows' labels."""
+        logits, labels = self._unseen
+        scale, offset = calibration(logits, labels)
+        return sigmoid(scale * logits + offset), labels
+
+    def train(self) -> FittedMember:
+        scale, offset = calibration(*self._unseen)
         return FittedMember(
-            spec, model, self._assets, scale * out_of_fold + offset, scale * validation + offset
+            msgspec.structs.replace(self._spec, scale=scale, offset=offset),
+            self._fit(self._final),
+            self._work.assets,
+            scale * self._out_of_fold + offset,
+            scale * self._validation + offset,
+            np.isin(self.splits.folds, np.setdiff1d(self._folds[self._readable], self._scored)),
         )
+
+    @property
+    def _unseen(self) -> tuple[Floats, Indices]:
+        if self._scored:
+            return self._out_of_fold, labels_of(self.splits.train)
+        return self._validation, labels_of(self.splits.validation)
+
+    @cached_property
+    def _out_of_fold(self) -> Floats:
+        folds = self.splits.folds
+        logits = np.full(len(folds), np.nan)
+        for fold in self._scored:
+            items = [self.splits.train[index].item for index in np.flatnonzero(folds == fold)]
+            logits[folds == fold] = self._logits(fold, items, _stage(fold))
+        return logits
+
+    @cached_property
+    def _validation(self) -> Floats:
+        items = [row.item for row in self.splits.validation]
+        return self._logits(self._final, items, "validation") if items else np.empty(0)
+
+    @cached_property
+    def _scored(self) -> list[int]:
+        return list(np.unique(self._folds[self._readable])[: self.member.scored_folds].tolist())
+
+    @property
+    def _final(self) -> int | None:
+        return None if self.member.refit else self._scored[0]
 
     def _fit(self, fold: int | None) -> FittedModel:
         """The model that never saw `fold`."""
@@ -92,6 +125,7 @@ class MemberTrainer:
             rows = self._rows_outside(fold)
             progress = partial(self.progress, f"{self.name}: fitting, {stage}")
             progress(0, 1)
+            self._folder.mkdir(exist_ok=True)
             checkpoint = stem.with_suffix(".checkpoint")
             job = Job(
                 rows, self._labels[rows], self._weights(rows), self.seed, checkpoint, progress
@@ -108,14 +142,14 @@ class MemberTrainer:
         """From the model that never saw `fold`."""
 
         def score() -> Floats:
-            expert = Expert(self._spec, self._extract, self._fit(fold).predict)
+            expert = Expert(self._spec, self._work.extract, self._fit(fold).predict)
             parts: list[Floats] = []
             for batch in batches(items):
                 parts.append(expert.logits(batch))
                 self.progress(f"{self.name}: scoring, {stage}", sum(map(len, parts)), len(items))
             return np.concatenate(parts)
 
-        return once(self._folder / f"logits-{_digest(fold, items)}.pickle", score)
+        return once(self._folder / f"logits-{digest(fold, items)}.pickle", score)
 
     def _rows_outside(self, fold: int | None) -> Indices:
         return np.compress(self._folds[self._readable] != fold, self._readable)
@@ -146,16 +180,16 @@ class MemberTrainer:
     def _readable(self) -> Indices:
         if self.member.features.reads == "text":
             return np.arange(len(self._lessons.items))
-        return np.unique(self._extract(self._lessons.items).owners)
+        return np.unique(self._work.extract(self._lessons.items).owners)
 
     @cached_property
     def _prepared(self) -> Any:
         model: BaseModel = self.member.model
-        return model.prepare(self.member.features, self._extract, self._lessons.items)
+        return model.prepare(self._work, self._lessons.items)
 
     @cached_property
-    def _extract(self) -> Extractor:
-        return self.member.features.extractor(self._assets)
+    def _work(self) -> FeatureWork:
+        return self.write_assets()
 
     @cached_property
     def _spec(self) -> ExpertSpec:
@@ -171,20 +205,12 @@ class MemberTrainer:
     def _folder(self) -> Path:
         member = self.member
         rows = [(row.item, row.fake, row.source.name) for row in self.splits.train]
-        settings = member.features, member.model, member.balance, self.seed
+        settings = identity(member.features), member.model, member.balance, self.seed
         chosen = member.kinds, member.weights, member.sentences
         return (
-            self.run / f"{self.name}-{_digest(settings, chosen, rows, self.splits.folds.tolist())}"
+            self.run / f"{self.name}-{digest(settings, chosen, rows, self.splits.folds.tolist())}"
         )
-
-    @property
-    def _assets(self) -> Path:
-        return self._folder / "assets"
 
 
 def _stage(fold: int | None) -> str:
     return "all rows" if fold is None else f"fold {fold + 1}"
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:12]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from assay.combiners import Combiner
 from assay.ensemble import held_back
 from assay.errors import InputError
 from assay.item import KINDS, Kind
+from assay_export.card import Finding
 from assay_training.combiners.base import Scored
 from assay_training.data import labels_of, set_names
 from assay_training.members import FittedMember
@@ -26,10 +28,16 @@ from assay_training.splits import (
 log = logging.getLogger(__name__)
 
 
+class FittedPolicy(NamedTuple):
+    policy: Policy
+    # On the validation rows.
+    figures: Figures
+    findings: list[Finding]
+
+
 def fit_policies(
     recipe: Recipe, members: Mapping[str, FittedMember], splits: Splits
-) -> dict[Kind, tuple[Policy, Figures]]:
-    """Each policy comes with its figures on the validation rows."""
+) -> dict[Kind, FittedPolicy]:
     train, held = (
         Scored(opinions, labels_of(rows), set_names(rows))
         for opinions, rows in (
@@ -41,6 +49,14 @@ def fit_policies(
         np.array([row.item.inferred_kind for row in rows])
         for rows in (splits.train, splits.validation)
     )
+    if not splits.validation:
+        scored = ~np.any([member.passed_over for member in members.values()], axis=0)
+        held, held_kinds = train.where(scored), train_kinds[scored]
+        if rarer_count(held.labels) < FEWEST_VALIDATION_ROWS:
+            raise InputError(
+                f"the scored folds hold fewer than {FEWEST_VALIDATION_ROWS} rows of one label. "
+                "Raise `scored_folds`, or give a --val file or more rows"
+            )
     by_kind = {k: (train.where(train_kinds == k), held.where(held_kinds == k)) for k in KINDS}
     enough = {
         kind: (own_train, own_held)
@@ -53,7 +69,7 @@ def fit_policies(
         log.info("One gate serves both kinds of item: the rows are mostly of %ss.", commonest)
         enough = {commonest: (train, held)}
     policies = {kind: _fit_policy(recipe, members, *rows) for kind, rows in enough.items()}
-    useless = [kind for kind, (_, found) in policies.items() if (found["auc"] or 0) <= 0.5]
+    useless = [kind for kind, found in policies.items() if (found.figures["auc"] or 0) <= 0.5]
     if len(useless) == len(policies):
         raise InputError(
             "no bundle was written: on the validation rows the model is no better than chance. "
@@ -66,7 +82,7 @@ def fit_policies(
 
 def _fit_policy(
     recipe: Recipe, members: Mapping[str, FittedMember], train: Scored, held: Scored
-) -> tuple[Policy, Figures]:
+) -> FittedPolicy:
     specs = {name: member.spec for name, member in members.items()}
     combiner = recipe.combiner.fit(specs, train, held, recipe.false_alarms)
     of_author = [name for name, spec in specs.items() if spec.features.reads == "author"]
@@ -87,9 +103,9 @@ def _fit_policy(
     thresholds = by_budget[recipe.false_alarms.flagged]
     count = len(held.labels)
     figures = classification(held_back(scores, alone, thresholds)[:count], held.labels)
-    return Policy(combiner, thresholds, by_budget), figures | {
-        "deferred_share": share(doubted[:count])
-    }
+    figures["deferred_share"] = share(doubted[:count])
+    findings = recipe.combiner.findings(held)
+    return FittedPolicy(Policy(combiner, thresholds, by_budget), figures, findings)
 
 
 def _as_served(

@@ -1,21 +1,19 @@
 """A recipe: members, each with features and a model, and the combiner that joins them."""
 
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
 
 from assay.bundle import Name
-from assay.errors import InputError
 from assay.features import Features
 from assay.item import KINDS, Kind
 from assay_training.combiners import Method
 from assay_training.models import Model
 from assay_training.sources import Sources, find_files
+from assay_training.splits import HELD_OUT
 from assay_training.thresholds import FalseAlarms
-
-BUILT_IN = Path(__file__).parent / "recipes"
 
 
 class Sentences(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +34,7 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     # Runs only where the combiner is in doubt.
     deferred: bool = False
     # A slow model can be fitted for only some of the folds. The combiner learns from those.
-    # With none, a gate learns the member's weight from the validation rows.
+    # With none, it learns the member's weight from the validation rows.
     scored_folds: Annotated[int, Meta(ge=0)] | None = None
     # Without a last fit on all rows, the model of the first fold is the one exported.
     refit: bool = True
@@ -47,13 +45,20 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     # The weight of each row of a set, by a pattern for NAME or NAME/fake. The last match counts.
     weights: dict[str, Annotated[float, Meta(ge=0)]] = {}
     sentences: Sentences | None = None
+    # Values to try for settings of the model. The choice with the best accuracy on unseen rows,
+    # less `miss_penalty` times its false-negative rate, is kept.
+    grid: dict[str, Annotated[list[Any], Meta(min_length=1)]] = {}
+    miss_penalty: Annotated[float, Meta(ge=0)] = 0.0
 
     def __post_init__(self) -> None:
-        if self.scored_folds == 0 and not (self.deferred and self.refit):
-            raise ValueError("`scored_folds = 0` is only for a deferred member that is refitted")
-        if not isinstance(self.features, self.model.accepts):
-            model, features = (part.__struct_config__.tag for part in (self.model, self.features))
-            raise ValueError(f"a `{model}` model cannot read `{features}` features")
+        if self.scored_folds == 0 and not self.refit:
+            raise ValueError("`scored_folds = 0` leaves no model to export unless `refit` is true")
+        for choice in self.choices():
+            self.model.varied(choice).check(self.features)
+
+    def choices(self) -> Iterator[dict[str, Any]]:
+        for values in product(*self.grid.values()):
+            yield dict(zip(self.grid, values, strict=True))
 
 
 class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -63,6 +68,11 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     languages: tuple[str, ...] = ("en",)
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    # The share set aside for validation, where no such rows are given. With 0, the out-of-fold
+    # scores of the training rows stand in.
+    held_out: Annotated[float, Meta(ge=0, le=0.5)] = HELD_OUT
+    # The rows on which the bundle is compared with the fitted models.
+    checked_rows: Annotated[int, Meta(ge=200)] = 2_000
     # Patterns under the data folder, which stand in for --data and --test.
     data: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
@@ -73,21 +83,9 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if all(member.deferred for member in self.members.values()):
             raise ValueError("`members` needs at least one member that is not deferred")
+        if not self.held_out and any(m.scored_folds == 0 for m in self.members.values()):
+            raise ValueError("`scored_folds = 0` needs validation rows: raise `held_out`")
+        self.combiner.check(self.members)
 
     def sources(self) -> Sources:
         return Sources(find_files(self.data), test=find_files(self.test))
-
-
-def load_recipe(name: str) -> Recipe:
-    """A built-in recipe by its name, or any other by its path."""
-    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
-    path = built_in.get(name, Path(name))
-    if not path.is_file():
-        raise InputError(f"no recipe {name!r}. Give a TOML file, or one of: {', '.join(built_in)}")
-    try:
-        recipe = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Recipe)
-        if (beside := path.with_suffix(".card.md")).is_file():
-            return msgspec.structs.replace(recipe, notes=beside.read_text(encoding="utf-8-sig"))
-        return recipe
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise InputError(f"{path}: {error}") from error

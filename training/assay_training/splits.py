@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 # Of each label. With fewer, neither a gate nor a threshold means anything.
 FEWEST_TRAINING_ROWS = 20
 FEWEST_VALIDATION_ROWS = 5
-_VALIDATION_PARTS = 6
+HELD_OUT = 1 / 6
 
 
 @dataclass(frozen=True)
@@ -30,35 +31,58 @@ class Splits:
     scope: Scope
 
 
-def make_splits(sources: Sources, folds: int, seed: int, languages: tuple[str, ...] = ()) -> Splits:
+class Rows(NamedTuple):
+    """As they were given. With `validation` None, training may set some rows aside."""
+
+    train: Sequence[Example]
+    validation: Sequence[Example] | None = None
+    test: Sequence[Example] = ()
+
+
+def read_rows(sources: Sources) -> Rows:
     files = read_labelled([*sources.data, *sources.validation, *sources.test])
-    data, given, tests = (
+    data, given = (
         [row for path in dict.fromkeys(paths) for row in files[path]]
-        for paths in (sources.data, sources.validation, sources.test)
+        for paths in (sources.data, sources.validation)
     )
     test = [row for row in data + given if row.split == "test"]
-    test += [row for row in tests if row.split in ("test", None)]
+    for path in dict.fromkeys(sources.test):
+        # A file of dev rows alone, named only as a test file, is to be measured on.
+        is_measured = {row.split for row in files[path]} == {"dev"} and path not in (
+            *sources.data,
+            *sources.validation,
+        )
+        test += [row for row in files[path] if is_measured or row.split in ("test", None)]
     train = [row for row in data if row.split in ("train", None)]
-    scope = fit_scope(languages, (row.item.wording for row in train))
-    train = _usable(train, scope, "training")
-    if sources.validation:
-        # A file that is given as both has its own splits.
-        own = {row.source for row in data}
-        chosen = (r for r in given if (r.split == "dev" if r.source in own else r.split != "test"))
-    else:
-        chosen = (row for row in data if row.split == "dev")
-    validation = _usable(chosen, scope, "validation")
-    _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
-    if not validation and not sources.validation:
-        held = _set_aside(train, seed)
+    if not sources.validation:
+        dev = [row for row in data if row.split == "dev" and row.fake is not None]
+        return Rows(train, dev or None, test)
+    # A file that is given as both has its own splits.
+    own = {row.source for row in data}
+    chosen = [r for r in given if (r.split == "dev" if r.source in own else r.split != "test")]
+    return Rows(train, chosen, test)
+
+
+def make_splits(
+    rows: Rows, folds: int, seed: int, languages: tuple[str, ...] = (), held_out: float = HELD_OUT
+) -> Splits:
+    labelled = [row for row in rows.train if row.fake is not None]
+    require_enough(labelled)
+    scope = fit_scope(languages, (row.item.wording for row in rows.train))
+    train = _usable(rows.train, scope, "training")
+    validation = _usable(rows.validation or (), scope, "validation")
+    require_enough(train)
+    if rows.validation is None and held_out:
+        held = _set_aside(train, held_out, seed)
         validation = [row for row, is_held in zip(train, held, strict=True) if is_held]
         train = [row for row, is_held in zip(train, held, strict=True) if not is_held]
         log.info("No --val file and no dev rows: %s rows are set aside.", f"{len(validation):,}")
 
-    validation = _without_repeats(validation, test, "validation")
-    train = _without_repeats(train, validation + test, "training")
-    _require_both_labels(train, FEWEST_TRAINING_ROWS, "training")
-    _require_both_labels(validation, FEWEST_VALIDATION_ROWS, "validation")
+    validation = without_repeats(validation, rows.test, "validation")
+    train = without_repeats(train, [*validation, *rows.test], "training")
+    require_enough(train)
+    if rows.validation is not None or held_out:
+        require_enough(validation, FEWEST_VALIDATION_ROWS, "validation")
     return Splits(train, assign_folds(train, folds, seed), validation, scope)
 
 
@@ -88,9 +112,9 @@ def rarer_count(labels: Indices) -> int:
     return int(np.bincount(labels, minlength=2).min())
 
 
-def _set_aside(rows: Sequence[Example], seed: int) -> Mask:
+def _set_aside(rows: Sequence[Example], share: float, seed: int) -> Mask:
     """Of the parts with enough of both labels, the one nearest its due size. Groups are uneven."""
-    parts, labels = assign_folds(rows, _VALIDATION_PARTS, seed), labels_of(rows)
+    parts, labels = assign_folds(rows, round(1 / share), seed), labels_of(rows)
     fit: list[Mask] = [
         held
         for held in (parts == part for part in np.unique(parts))
@@ -102,7 +126,7 @@ def _set_aside(rows: Sequence[Example], seed: int) -> Mask:
             f"cannot set aside {FEWEST_VALIDATION_ROWS} rows of each label for validation without "
             "cutting through a group or leaving too few. Give a --val file, or more rows"
         )
-    return min(fit, key=lambda held: abs(held.mean() - 1 / _VALIDATION_PARTS))
+    return min(fit, key=lambda held: abs(held.mean() - share))
 
 
 def _usable(rows: Iterable[Example], scope: Scope, role: str) -> list[Example]:
@@ -117,7 +141,7 @@ def _usable(rows: Iterable[Example], scope: Scope, role: str) -> list[Example]:
     return kept
 
 
-def _without_repeats(rows: list[Example], others: list[Example], role: str) -> list[Example]:
+def without_repeats(rows: Sequence[Example], others: Sequence[Example], role: str) -> list[Example]:
     """Within a split too: a crawled error page can recur often enough to set a threshold."""
     taken = {text_key(row.item) for row in others}
     kept: dict[object, Example] = {}
@@ -129,7 +153,9 @@ def _without_repeats(rows: list[Example], others: list[Example], role: str) -> l
     return list(kept.values())
 
 
-def _require_both_labels(rows: Sequence[Example], fewest: int, role: str) -> None:
+def require_enough(
+    rows: Sequence[Example], fewest: int = FEWEST_TRAINING_ROWS, role: str = "training"
+) -> None:
     labels = labels_of(rows)
     if rarer_count(labels) < fewest:
         raise InputError(

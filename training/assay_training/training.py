@@ -12,28 +12,35 @@ from assay.bundle import DataFile, Manifest, file_hash
 from assay.errors import InputError
 from assay_export.writer import FittedEnsemble
 from assay_training import checkpoints
+from assay_training.feature_work import FeatureWork
+from assay_training.findings import findings_of
+from assay_training.grid import train_best
 from assay_training.members import MemberTrainer
 from assay_training.policies import fit_policies
 from assay_training.progress import Progress, silent
 from assay_training.recipe import Recipe
 from assay_training.sources import Sources
-from assay_training.splits import Splits, make_splits
+from assay_training.splits import Rows, Splits, make_splits, read_rows
 
 log = logging.getLogger(__name__)
 
 _RESULT_FILE = "fitted.pickle"
-_PARITY_ROWS = 2_000
 
 
 def train(
     recipe: Recipe, sources: Sources, run: Path, progress: Progress = silent
 ) -> FittedEnsemble:
     """Called again with the same `run`, it goes on from what was saved there."""
-    splits = make_splits(sources, recipe.folds, recipe.seed, recipe.languages)
+    return fit(recipe, read_rows(sources), run, progress)
+
+
+def fit(recipe: Recipe, rows: Rows, run: Path, progress: Progress = silent) -> FittedEnsemble:
+    splits = make_splits(rows, recipe.folds, recipe.seed, recipe.languages, recipe.held_out)
     sizes = f"{len(splits.train):,}", f"{len(splits.validation):,}"
     log.info("Training on %s rows, with %s for validation.", *sizes)
+    works: dict[Path, FeatureWork] = {}
     trainers = [
-        MemberTrainer(name, member, splits, recipe.seed, run, progress)
+        MemberTrainer(name, member, splits, recipe.seed, run, progress, works)
         for name, member in recipe.members.items()
     ]
     # A model that cannot be downloaded should stop the run now, not after the other members.
@@ -43,7 +50,7 @@ def train(
     members = {}
     while trainers:
         trainer = trainers.pop(0)  # Popped, so that its features are freed before the next fit.
-        if member := trainer.train():
+        if member := train_best(trainer):
             members[trainer.name] = member
     if all(member.spec.deferred for member in members.values()):
         raise InputError("the data has none of the fields that this recipe's members read")
@@ -52,19 +59,20 @@ def train(
     manifest = Manifest(
         name=recipe.name,
         experts={name: member.spec for name, member in members.items()},
-        policies={kind: policy for kind, (policy, _) in policies.items()},
+        policies={kind: found.policy for kind, found in policies.items()},
         false_alarms=recipe.false_alarms.flagged,
         languages=recipe.languages,
         training_data=_data_files(splits),
-        metrics={kind: figures for kind, (_, figures) in policies.items()},
+        metrics={kind: found.figures for kind, found in policies.items()},
     )
     fitted = FittedEnsemble(
         manifest,
         {name: member.model for name, member in members.items()},
         {name: member.assets.relative_to(run) for name, member in members.items()},
         splits.scope,
-        _parity_sample(splits, recipe.seed),
+        _parity_sample(splits, recipe.seed, recipe.checked_rows),
         recipe.notes,
+        findings_of(recipe, members, policies),
     )
     checkpoints.save(run / _RESULT_FILE, fitted)
     return load_run(run)
@@ -82,7 +90,7 @@ def _data_files(splits: Splits) -> tuple[DataFile, ...]:
     return tuple(DataFile(p.name, file_hash(p), train[p], held[p]) for p in train + held)
 
 
-def _parity_sample(splits: Splits, seed: int) -> list[Item]:
+def _parity_sample(splits: Splits, seed: int, count: int) -> list[Item]:
     """Validation rows, topped up with training rows; and some with authors, however rare."""
     random = np.random.default_rng(seed)
     items = [
@@ -90,5 +98,5 @@ def _parity_sample(splits: Splits, seed: int) -> list[Item]:
         for rows in (splits.validation, splits.train)
         for index in random.permutation(len(rows))
     ]
-    with_author = [item for item in items[_PARITY_ROWS:] if item.author]
-    return items[:_PARITY_ROWS] + with_author[: _PARITY_ROWS // 10]
+    with_author = [item for item in items[count:] if item.author]
+    return items[:count] + with_author[: count // 10]

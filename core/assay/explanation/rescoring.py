@@ -7,7 +7,7 @@ import numpy as np
 from assay.arrays import Floats
 from assay.batches import batches
 from assay.combiners import Combiner
-from assay.expert import Expert
+from assay.expert import Expert, logits_of
 from assay.item import Item
 
 
@@ -24,10 +24,8 @@ def falls(
     before = combiner.combine({name: np.array([logit]) for name, logit in opinions.items()})
     parts = []
     for batch in batches(copies):
-        after = {
-            name: experts[name].logits(batch) if name in experts else np.full(len(batch), logit)
-            for name, logit in opinions.items()
-        }
+        after = {name: np.full(len(batch), logit) for name, logit in opinions.items()}
+        after |= logits_of({name: experts[name] for name in opinions if name in experts}, batch)
         parts.append(before - combiner.combine(after))
     return np.concatenate(parts) if parts else np.empty(0)
 

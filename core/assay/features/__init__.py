@@ -5,10 +5,24 @@ A new kind of feature is a subclass of `FeatureSet`, and a member of the union b
 
 from typing import TypeAlias
 
+from assay.features.embedding import Embedding
+from assay.features.fields import Behaviour, Demographics
 from assay.features.ngrams import Ngrams
 from assay.features.profile import Profile
 from assay.features.social import Social
+from assay.features.stems import StemSequence, Terms
 from assay.features.tokens import Tokens
 from assay.features.words import Words
 
-Features: TypeAlias = Ngrams | Words | Tokens | Social | Profile
+Features: TypeAlias = (
+    Ngrams
+    | Words
+    | Terms
+    | StemSequence
+    | Tokens
+    | Embedding
+    | Social
+    | Profile
+    | Behaviour
+    | Demographics
+)

@@ -41,13 +41,14 @@ class AuthorFeatures(FeatureSet, frozen=True):
 
 def account_days(items: Sequence[Item], authors: Sequence[Author]) -> Floats:
     """Each account's age when it posted. Never its age today: a verdict must not drift."""
-    posted = np.array([_seconds(item.created_at) for item in items])
-    opened = np.array([_seconds(author.created_at) for author in authors])
+    posted = np.array([seconds(item.created_at) for item in items])
+    opened = np.array([seconds(author.created_at) for author in authors])
     days = (posted - opened) / _SECONDS_PER_DAY
     return np.where(days >= 0, days, np.nan)
 
 
-def _seconds(moment: datetime | None) -> float:
+def seconds(moment: datetime | None) -> float:
+    """Since 1970. A moment with no zone is in UTC."""
     if moment is None:
         return np.nan
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

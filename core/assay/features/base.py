@@ -1,6 +1,6 @@
 """What every kind of feature provides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
@@ -29,7 +29,18 @@ class FeatureSet(Struct, frozen=True, tag_field="type", forbid_unknown_fields=Tr
     """Settings that stand in a recipe and, unchanged, in the bundle's manifest."""
 
     reads: ClassVar[Subject]
+    # Experts with equal settings share one copy of the files, and one extraction a batch.
+    shared: ClassVar[bool] = True
 
     def extractor(self, folder: Path) -> Extractor:
         """`folder` holds whatever files the features need, such as a tokenizer."""
         raise NotImplementedError
+
+    def parts(self, tensors: Tensors) -> Iterator[Tensors]:
+        """What a graph is given in one call. Some graphs need much memory for each row."""
+        yield tensors
+
+
+def in_parts(tensors: Tensors, rows: int) -> Iterator[Tensors]:
+    for start in range(0, len(next(iter(tensors.values()))), rows):
+        yield {name: tensor[start : start + rows] for name, tensor in tensors.items()}

@@ -15,7 +15,7 @@ from assay.features.cleaning import CLEANERS, Cleaning
 from assay.item import Item
 
 # The hash is part of the bundle format: a bundle's weights are indexed by it.
-_MULTIPLIER = np.uint32(2654435761)
+MULTIPLIER = np.uint32(2654435761)
 
 
 class Ngrams(FeatureSet, frozen=True, tag="ngrams"):
@@ -59,7 +59,7 @@ def hashed_runs(
     rolling = np.zeros(count, np.uint32)
     for length in range(1, lengths.stop):
         rolling += values[length - 1 : count + length - 1]
-        rolling *= _MULTIPLIER
+        rolling *= MULTIPLIER
         if length in lengths:
             # A run that starts in the padding gets id 0, which never has a weight.
             ids[:, length - lengths.start] = (rolling >> (32 - bits)) * is_text

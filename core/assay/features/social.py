@@ -11,7 +11,7 @@ from assay.arrays import Floats
 from assay.features.author import AuthorFeatures, account_days
 from assay.item import Author, Item
 
-_counts = attrgetter("followers", "friends", "statuses", "favourites", "listed")
+counts_of = attrgetter("followers", "friends", "statuses", "favourites", "listed")
 # Families rather than names: a client's name changes over the years, and would date a post.
 _CLIENTS = (
     re.compile(r"iphone|ipad|\bios\b"),
@@ -26,10 +26,10 @@ _STEPS_PER_UNIT = 64
 
 class Social(AuthorFeatures, frozen=True, tag="social"):
     def applies(self, author: Author) -> bool:
-        return _counts(author).count(None) < 5
+        return counts_of(author).count(None) < 5
 
     def columns(self, items: Sequence[Item], authors: Sequence[Author]) -> Floats:
-        counts = np.array([_counts(author) for author in authors], np.float64)
+        counts = np.array([counts_of(author) for author in authors], np.float64)
         logs = np.log1p(np.where(np.isfinite(counts) & (counts >= 0), counts, np.nan))
         followers, friends, statuses, favourites, listed = logs.T
         per_day = logs - np.log1p(account_days(items, authors))[:, None]

@@ -9,10 +9,10 @@ import numpy as np
 from msgspec import Meta
 from tokenizers import Tokenizer
 
-from assay.arrays import Indices, Tensors
 from assay.features.base import Extractor, FeatureSet, Inputs
 from assay.features.cleaning import CLEANERS, Cleaning
 from assay.item import Item
+from assay.passages import padded
 
 TOKENIZER_FILE = "tokenizer.json"
 # English prose averages a little under this, so a passage fills its tokens.
@@ -23,6 +23,7 @@ class Tokens(FeatureSet, frozen=True, tag="tokens"):
     """Gives `input_ids` and `attention_mask` [passage, token], padded on the right."""
 
     reads = "text"
+    shared = False  # The tokenizer comes with the model.
 
     cleaning: Cleaning = "light"
     max_tokens: Annotated[int, Meta(ge=8, le=512)] = 64
@@ -47,21 +48,5 @@ class Tokens(FeatureSet, frozen=True, tag="tokens"):
         clean = CLEANERS[self.cleaning]
         passages = [self.passages(clean(item.wording)) for item in items]
         encodings = tokenizer.encode_batch_fast([text for texts in passages for text in texts])
-        lengths = np.array([len(encoding) for encoding in encodings], np.int64)
-        mask = np.arange(lengths.max(initial=0)) < lengths[:, None]
-        ids = np.zeros(mask.shape, np.int64)
-        ids[mask] = [token for encoding in encodings for token in encoding.ids]
         owners = np.repeat(np.arange(len(items)), [len(texts) for texts in passages])
-        return Inputs(owners, {"input_ids": ids, "attention_mask": mask.astype(np.int64)})
-
-
-def take_passages(tensors: Tensors, rows: Indices) -> Tensors:
-    """Some rows, without the padding that only the others needed."""
-    width = tensors["attention_mask"][rows].sum(axis=1).max()
-    return {name: tensor[rows, :width] for name, tensor in tensors.items()}
-
-
-def by_length(tensors: Tensors, size: int) -> list[Indices]:
-    """Groups of at most `size` rows of like length, which waste little work on padding."""
-    order = np.argsort(tensors["attention_mask"].sum(axis=1), kind="stable")
-    return [order[start : start + size] for start in range(0, len(order), size)]
+        return Inputs(owners, padded([encoding.ids for encoding in encodings]))

@@ -21,7 +21,7 @@ from assay_training.data import Split, in_sets, set_names
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
 from assay_training.sources import Sources
-from assay_training.splits import make_splits
+from assay_training.splits import make_splits, read_rows
 from assay_training.training import train
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def audit(
 
     def compared(own: Sources, found: Outcomes) -> Outcomes:
         progress("fitting the baseline", 0, 1)
-        splits = make_splits(own, recipe.folds, recipe.seed, recipe.languages)
+        splits = make_splits(read_rows(own), recipe.folds, recipe.seed, recipe.languages)
         return baseline(splits, budget, found.rows)
 
     progress(f"scoring {len(rows):,} rows", 0, 1)

@@ -6,10 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec import Struct
 
-from assay.arrays import Floats, Indices, Mask
+from assay.arrays import Floats, Indices, Mask, sigmoid
 from assay.bundle import ExpertSpec
 from assay.combiners import Combiner
+from assay_export.card import Finding
 from assay_training.data import SetNames
+from assay_training.metrics import classification
 from assay_training.thresholds import FalseAlarms
 
 
@@ -39,6 +41,9 @@ class Scored(NamedTuple):
 class BaseMethod(Struct, frozen=True, tag_field="type", forbid_unknown_fields=True):
     """A combiner's settings, as they stand in a recipe."""
 
+    def check(self, members: Collection[str]) -> None:
+        """Raise `ValueError` if the settings do not suit these members."""
+
     def fit(
         self,
         experts: Mapping[str, ExpertSpec],
@@ -47,3 +52,16 @@ class BaseMethod(Struct, frozen=True, tag_field="type", forbid_unknown_fields=Tr
         false_alarms: FalseAlarms,
     ) -> Combiner:
         raise NotImplementedError
+
+    def findings(self, validation: Scored) -> list[Finding]:
+        """What the model card says of the fit."""
+        return []
+
+
+def figures_of(title: str, text: str, combiners: Mapping[str, Combiner], rows: Scored) -> Finding:
+    found = {
+        name: classification(sigmoid(combiner.combine(rows.opinions)), rows.labels)
+        for name, combiner in combiners.items()
+    }
+    header = ["", *next(iter(found.values()))]
+    return Finding(title, text, header, [[name, *own.values()] for name, own in found.items()])

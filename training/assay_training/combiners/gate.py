@@ -32,7 +32,14 @@ class GateMethod(BaseMethod, frozen=True, tag="gate"):
         deferred = [name for name, spec in experts.items() if spec.deferred]
         of_author = [name for name, spec in experts.items() if spec.features.reads == "author"]
         optional = of_author if len(of_author) < len(experts) else []
-        cheap = _fit_stage(out_of_fold.without(deferred), validation, optional)
+        # An expert that was fitted for no fold can only be weighed on the validation rows.
+        lacks_folds = any(
+            np.isnan(out_of_fold.opinions[name]).all()
+            and np.isfinite(validation.opinions[name]).any()
+            for name in experts.keys() - {*deferred, *optional}
+        )
+        learned_from = validation if lacks_folds else out_of_fold
+        cheap = _fit_stage(learned_from.without(deferred), validation, optional)
         if not deferred:
             return Gate(cheap)
         for rows in (out_of_fold, validation):

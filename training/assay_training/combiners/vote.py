@@ -1,19 +1,28 @@
-"""Sets the weights of a vote."""
+"""Sets the weights of a vote, on the validation rows."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+import optuna
+from msgspec import Meta
 
+from assay.arrays import sigmoid
 from assay.bundle import ExpertSpec
 from assay.combiners.vote import Vote
-from assay_training.combiners.base import BaseMethod, Scored
+from assay_export.card import Finding
+from assay_training.combiners.base import BaseMethod, Scored, figures_of
+from assay_training.merit import merit
 from assay_training.thresholds import FalseAlarms
+
+# Accuracy is flat between one row and the next. This much of the Brier score breaks its ties.
+_TIE_BREAK = 1e-6
 
 
 class VoteMethod(BaseMethod, frozen=True, tag="vote"):
-    weights: Literal["equal", "accuracy"] = "equal"
+    weights: Literal["equal", "accuracy", "bayesian"] = "equal"
     hard: bool = False
+    trials: Annotated[int, Meta(ge=1)] = 100
 
     def fit(
         self,
@@ -22,10 +31,64 @@ class VoteMethod(BaseMethod, frozen=True, tag="vote"):
         validation: Scored,
         false_alarms: FalseAlarms,
     ) -> Vote:
-        weights = dict.fromkeys(experts, 1.0)
-        if self.weights == "accuracy":
-            for name, logits in out_of_fold.opinions.items():
-                rows = validation if np.isnan(logits).all() else out_of_fold
-                right = ((rows.opinions[name] > 0) == rows.labels)[~np.isnan(rows.opinions[name])]
-                weights[name] = float(right.mean()) if len(right) else 0.0
-        return Vote(weights, self.hard)
+        return self.vote(validation)
+
+    def vote(self, rows: Scored) -> Vote:
+        weights = dict.fromkeys(rows.opinions, 1.0)
+        if self.weights != "equal":
+            weights = {
+                name: merit(sigmoid(own), rows.labels) for name, own in rows.opinions.items()
+            }
+        if self.weights == "bayesian":
+            weights = self._refined(weights, rows)
+        total = sum(weights.values()) or 1.0
+        return Vote({name: weight / total for name, weight in weights.items()}, self.hard)
+
+    def findings(self, validation: Scored) -> list[Finding]:
+        text = "Each expert's share of the vote, set on the validation rows."
+        weights = self.vote(validation).weights
+        return [Finding("Vote", text, ("Expert", "Weight"), list(weights.items()))]
+
+    def _refined(self, start: dict[str, float], rows: Scored) -> dict[str, float]:
+        """By Optuna's tree-structured Parzen estimator. `start` is the first trial."""
+
+        def accuracy(trial: optuna.Trial) -> float:
+            weights = {name: trial.suggest_float(name, 0, 1) for name in start}
+            scores = sigmoid(Vote(weights, self.hard).combine(rows.opinions))
+            brier = float(np.mean((scores - rows.labels) ** 2))
+            return merit(scores, rows.labels) - _TIE_BREAK * brier
+
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        sampler = optuna.samplers.TPESampler(seed=0)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.enqueue_trial(start)
+        study.optimize(accuracy, n_trials=self.trials)
+        return {name: study.best_params[name] for name in start}
+
+
+class BestVoteMethod(BaseMethod, frozen=True, tag="best_vote"):
+    """The most accurate of several votes. Of equals, the first."""
+
+    votes: Annotated[dict[str, VoteMethod], Meta(min_length=1)]
+
+    def fit(
+        self,
+        experts: Mapping[str, ExpertSpec],
+        out_of_fold: Scored,
+        validation: Scored,
+        false_alarms: FalseAlarms,
+    ) -> Vote:
+        return self.votes[self._best(validation)].vote(validation)
+
+    def findings(self, validation: Scored) -> list[Finding]:
+        best = self._best(validation)
+        votes = {name: method.vote(validation) for name, method in self.votes.items()}
+        text = f"On the validation rows. The bundle uses `{best}`."
+        compared = figures_of("Votes compared", text, votes, validation)
+        return [compared, *self.votes[best].findings(validation)]
+
+    def _best(self, rows: Scored) -> str:
+        def accuracy(name: str) -> float:
+            return merit(sigmoid(self.votes[name].vote(rows).combine(rows.opinions)), rows.labels)
+
+        return max(self.votes, key=accuracy)

@@ -1,17 +1,21 @@
 """What every model provides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
+import msgspec
 from msgspec import Struct
 
 from assay import Item
 from assay.arrays import Floats, Indices
 from assay.bundle import Output
-from assay.features.base import Extractor, FeatureSet
+from assay.features import Features
+from assay.features.base import FeatureSet
+from assay_export.card import Finding
 from assay_export.writer import FittedModel
+from assay_training.feature_work import FeatureWork
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,30 @@ class BaseModel(Struct, frozen=True, tag_field="type", forbid_unknown_fields=Tru
     """A model's settings, as they stand in a recipe."""
 
     accepts: ClassVar[type[FeatureSet] | tuple[type[FeatureSet], ...]]
-    output: ClassVar[Output]
+
+    @property
+    def output(self) -> Output:
+        return "logit"
+
+    def check(self, features: Features) -> None:
+        if not isinstance(features, self.accepts):
+            model, given = (part.__struct_config__.tag for part in (self, features))
+            raise ValueError(f"a `{model}` model cannot read `{given}` features")
+
+    def varied(self, settings: Mapping[str, Any]) -> Self:
+        """With one choice from a grid."""
+        return msgspec.convert({**msgspec.to_builtins(self), **settings}, type(self))
 
     def write_assets(self, folder: Path) -> None:
-        """Write the files that the features need, such as a tokenizer."""
+        """Write the files that the features need from the model, such as its tokenizer."""
 
-    def prepare(self, features: Any, extract: Extractor, items: Sequence[Item]) -> Any:
-        """The work that all folds share. It must learn nothing from the items."""
-        return extract(items)
+    def prepare(self, work: FeatureWork, items: Sequence[Item]) -> Any:
+        """The work that all folds share. It is given no labels."""
+        return work.extract(items)
 
     def fit(self, prepared: Any, job: Job) -> FittedModel:
         raise NotImplementedError
+
+    def findings(self, name: str, features: Features, fitted: Any) -> list[Finding]:
+        """What the model card says of the fitted model."""
+        return []

@@ -1,4 +1,4 @@
-"""The loop that fine-tunes a transformer. A resumed run ends where an unbroken one would."""
+"""The loop that trains a network. A resumed run ends where an unbroken one would."""
 
 import logging
 import time
@@ -10,12 +10,13 @@ import torch
 
 from assay.arrays import Floats, Indices, Tensors
 from assay.features.base import Inputs
-from assay.features.tokens import take_passages
+from assay.passages import by_length, take_passages
 from assay_training.models.base import Job
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30.0
+_PASSAGES_PER_CALL = 64
 _WARM_UP_SHARE = 0.1
 _LABEL_SMOOTHING = 0.02
 # Batches hold passages of like length. This much noise, in tokens, varies them between epochs.
@@ -35,6 +36,17 @@ def forward(module: torch.nn.Module, tensors: Tensors, rows: Indices) -> torch.T
     device = next(module.parameters()).device
     batch = take_passages(tensors, rows)
     logits: torch.Tensor = module(**{k: torch.from_numpy(v).to(device) for k, v in batch.items()})
+    return logits
+
+
+def predict(module: torch.nn.Module, tensors: Tensors) -> Floats:
+    module.to(best_device())
+    logits = np.empty(len(tensors["input_ids"]))
+    with torch.no_grad():
+        for rows in by_length(tensors, _PASSAGES_PER_CALL):
+            logits[rows] = forward(module, tensors, rows).cpu().numpy()
+    # Saved from the CPU, a run can be exported on a machine with no GPU.
+    module.cpu()
     return logits
 
 
@@ -76,7 +88,7 @@ def fine_tune(
         start, weights, moments = torch.load(job.checkpoint, map_location=device)
         module.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    log.info("Fine-tuning on %s, from step %d of %d.", device, start + 1, len(steps))
+    log.info("Training on %s, from step %d of %d.", device, start + 1, len(steps))
 
     saved_at = time.monotonic()
     for number, step in enumerate(steps[start:], start + 1):

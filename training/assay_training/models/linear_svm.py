@@ -14,10 +14,10 @@ from sklearn.svm import LinearSVC
 from assay import Item
 from assay.arrays import Floats, Tensors
 from assay.batches import batches
-from assay.features.base import Extractor
 from assay.features.ngrams import Ngrams
 from assay.features.words import Words
 from assay_export.ngram_graph import Halves, write_ngram_graph
+from assay_training.feature_work import FeatureWork
 from assay_training.models.base import BaseModel, Job
 
 # An n-gram that is as common in both classes keeps this much of its scale.
@@ -27,16 +27,15 @@ _LARGEST_SCALE = 200
 
 class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
     accepts = (Ngrams, Words)
-    output = "logit"
 
     c: Annotated[float, Meta(gt=0)] = 1.0
     # Each n-gram's IDF is multiplied by its naive Bayes log ratio to this power.
     contrast: Annotated[float, Meta(ge=0)] = 1.0
 
-    def prepare(
-        self, features: Ngrams | Words, extract: Extractor, items: Sequence[Item]
-    ) -> sparse.csr_array:
-        parts = [_presence(extract(batch).tensors, 2**features.bits) for batch in batches(items)]
+    def prepare(self, work: FeatureWork, items: Sequence[Item]) -> sparse.csr_array:
+        assert isinstance(work.features, Ngrams | Words)
+        width = 2**work.features.bits
+        parts = [_presence(work.extract(batch).tensors, width) for batch in batches(items)]
         return sparse.vstack(parts, format="csr")
 
     def fit(self, prepared: sparse.csr_array, job: Job) -> "FittedSvm":

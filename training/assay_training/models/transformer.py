@@ -4,26 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import torch
-import transformers
 from msgspec import Meta
 
 from assay.arrays import Floats, Tensors
-from assay.errors import InputError
 from assay.features.base import Inputs
-from assay.features.tokens import TOKENIZER_FILE, Tokens, by_length
+from assay.features.tokens import Tokens
 from assay_export.quantisation import round_weights
 from assay_export.torch_graph import write_torch_graphs
 from assay_training.models.base import BaseModel, Job
-from assay_training.models.fine_tuning import best_device, fine_tune, forward, plan_steps
-
-_PASSAGES_PER_CALL = 64
+from assay_training.models.fine_tuning import fine_tune, plan_steps, predict
+from assay_training.pretrained import load_body, mean_vectors, write_tokenizer
 
 
 class Transformer(BaseModel, frozen=True, tag="transformer"):
     accepts = Tokens
-    output = "logit"
 
     # A model's name on the Hugging Face hub, or a folder.
     pretrained: str
@@ -36,8 +31,7 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
     epoch_items: Annotated[int, Meta(ge=2)] | None = None
 
     def write_assets(self, folder: Path) -> None:
-        tokenizer = self._load(transformers.AutoTokenizer).backend_tokenizer
-        tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+        write_tokenizer(self.pretrained, folder)
 
     def fit(self, prepared: Inputs, job: Job) -> "FittedTransformer":
         torch.manual_seed(job.seed)
@@ -48,9 +42,7 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
         return FittedTransformer(module.eval())
 
     def _body(self) -> Any:
-        config = self._load(transformers.AutoConfig)
-        config.num_hidden_layers = min(self.layers or 2**16, config.num_hidden_layers)
-        body = self._load(transformers.AutoModel, config=config, dtype=torch.float32)
+        body = load_body(self.pretrained, self.layers)
         # Most of a small model's weights. Left alone, words that training never saw stay
         # comparable with those that it did.
         body.get_input_embeddings().requires_grad_(False)
@@ -58,18 +50,6 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
             if isinstance(layer, torch.nn.Dropout):
                 layer.p = self.dropout
         return body
-
-    def _load(self, loader: Any, **options: Any) -> Any:
-        # It would report the layers that are cut off as a fault.
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        try:
-            return loader.from_pretrained(self.pretrained, **options)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"cannot load the model {self.pretrained!r} ({str(error).splitlines()[0]}). "
-                "Check the name and the connection, or set `pretrained` to a folder"
-            ) from error
 
 
 class Classifier(torch.nn.Module):
@@ -82,8 +62,7 @@ class Classifier(torch.nn.Module):
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
         vectors = self.body(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        mask = attention_mask.unsqueeze(-1).to(vectors.dtype)
-        logits: torch.Tensor = self.head((vectors * mask).sum(dim=1) / mask.sum(dim=1))
+        logits: torch.Tensor = self.head(mean_vectors(vectors, attention_mask))
         return logits.squeeze(-1)
 
 
@@ -92,14 +71,7 @@ class FittedTransformer:
     module: Classifier
 
     def predict(self, tensors: Tensors) -> Floats:
-        self.module.to(best_device())
-        logits = np.empty(len(tensors["input_ids"]))
-        with torch.no_grad():
-            for rows in by_length(tensors, _PASSAGES_PER_CALL):
-                logits[rows] = forward(self.module, tensors, rows).cpu().numpy()
-        # Saved from the CPU, a run can be exported on a machine with no GPU.
-        self.module.cpu()
-        return logits
+        return predict(self.module, tensors)
 
     def write_graphs(self, folder: Path) -> None:
         write_torch_graphs(folder, self.module)

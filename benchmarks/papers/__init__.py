@@ -1,0 +1,1 @@
+"""Reproduces the published methods, and compares `gated` with each on the same rows."""

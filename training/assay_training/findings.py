@@ -1,0 +1,42 @@
+"""What a run chose and learned, for the model card."""
+
+from collections.abc import Mapping
+
+from assay.item import Kind
+from assay_export.card import Finding
+from assay_training.members import FittedMember
+from assay_training.models.classifier import FittedClassifier
+from assay_training.models.estimators import ESTIMATORS
+from assay_training.policies import FittedPolicy
+from assay_training.recipe import Recipe
+
+
+def findings_of(
+    recipe: Recipe, members: Mapping[str, FittedMember], policies: Mapping[Kind, FittedPolicy]
+) -> list[Finding]:
+    found = []
+    if keeping := [name for name, member in members.items() if _keeps_rows(member)]:
+        text = (
+            f"These experts compare an item with training rows: {', '.join(keeping)}. Their graphs "
+            "hold those rows as vectors, from which much of a row's wording can be worked out. "
+            "Share this bundle only with people who may see the training data."
+        )
+        found.append(Finding("Training rows in the bundle", text))
+    chosen = [
+        (name, ", ".join(f"{key} = {value}" for key, value in member.chosen.items()))
+        for name, member in members.items()
+        if member.chosen
+    ]
+    if chosen:
+        text = "The best settings on rows that the fit left out."
+        found.append(Finding("Grid search", text, ("Expert", "Settings"), chosen))
+    for name, member in members.items():
+        found += recipe.members[name].model.findings(name, member.spec.features, member.model)
+    for kind, policy in policies.items():
+        found += [one._replace(title=f"{one.title}, for {kind}s") for one in policy.findings]
+    return found
+
+
+def _keeps_rows(member: FittedMember) -> bool:
+    model = member.model
+    return isinstance(model, FittedClassifier) and ESTIMATORS[model.estimator].keeps_rows

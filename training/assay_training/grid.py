@@ -1,0 +1,31 @@
+"""Grid search: fits a member with each choice of settings, and keeps the best on unseen rows."""
+
+import logging
+from dataclasses import replace
+
+import msgspec
+
+from assay_training.members import FittedMember, MemberTrainer
+from assay_training.merit import merit
+
+log = logging.getLogger(__name__)
+
+
+def train_best(trainer: MemberTrainer) -> FittedMember | None:
+    """Of equally good choices, the first. None if the member has too few rows to learn from."""
+    if not trainer.has_rows():
+        log.info("Skipped `%s`: too few rows of each label have its fields.", trainer.name)
+        return None
+    member = trainer.member
+    if not member.grid:
+        return trainer.train()
+    best = None
+    for choice in member.choices():
+        one = msgspec.structs.replace(member, model=member.model.varied(choice), grid={})
+        candidate = replace(trainer, member=one)
+        found = merit(*candidate.trial(), member.miss_penalty)
+        if best is None or found > best[0]:
+            best = found, choice, candidate
+    assert best is not None
+    _, choice, candidate = best
+    return candidate.train()._replace(chosen=choice)

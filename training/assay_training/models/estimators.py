@@ -1,0 +1,64 @@
+"""The classifiers that a recipe can name. A new one is a line in `ESTIMATORS`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from lightgbm import LGBMClassifier
+from sklearn import ensemble, linear_model, naive_bayes, svm
+from sklearn.neural_network import MLPClassifier
+from xgboost import XGBClassifier
+
+from assay.arrays import Floats
+from assay_export import classifier_graphs as graphs
+from assay_export.matrices import Matrix, Rows
+from assay_training.models.neighbours import Neighbours
+
+
+def _margins(model: Any, vectors: Matrix) -> Floats:
+    return np.asarray(model.decision_function(vectors))
+
+
+def _log_odds(model: Any, vectors: Matrix) -> Floats:
+    return np.diff(model.predict_joint_log_proba(vectors))[:, 0]
+
+
+class Estimator(NamedTuple):
+    make: Callable[..., Any]
+    draw: Callable[[Rows, Any], str]
+    # Without it, the estimator gives probabilities.
+    logits: Callable[[Any, Matrix], Floats] | None = None
+    # Trees must not be scaled: that moves float32 values across splits.
+    is_trees: bool = False
+    # Whether it takes NaN as it is.
+    takes_missing: bool = False
+    needs: Literal["dense", "sparse", None] = None
+    # Its graph holds the vectors of training rows.
+    keeps_rows: bool = False
+
+
+def _trees(make: Callable[..., Any], draw: Any = graphs.converted, **more: Any) -> Estimator:
+    return Estimator(make, draw, is_trees=True, **{"takes_missing": True, **more})
+
+
+ESTIMATORS = {
+    "logistic_regression": Estimator(linear_model.LogisticRegression, graphs.linear, _margins),
+    "sgd": Estimator(linear_model.SGDClassifier, graphs.linear, _margins),
+    "linear_svm": Estimator(svm.LinearSVC, graphs.linear, _margins),
+    "rbf_svm": Estimator(svm.SVC, graphs.rbf_svm, _margins, keeps_rows=True),
+    "knn": Estimator(Neighbours, graphs.neighbours, _margins, keeps_rows=True),
+    "multinomial_nb": Estimator(
+        naive_bayes.MultinomialNB, graphs.multinomial_bayes, _log_odds, needs="sparse"
+    ),
+    "gaussian_nb": Estimator(
+        naive_bayes.GaussianNB, graphs.gaussian_bayes, _log_odds, needs="dense"
+    ),
+    "neural_network": Estimator(MLPClassifier, graphs.converted),
+    "boosted_trees": _trees(ensemble.HistGradientBoostingClassifier, needs="dense"),
+    "random_forest": _trees(ensemble.RandomForestClassifier),
+    "bagging": _trees(ensemble.BaggingClassifier, takes_missing=False),
+    "adaboost": _trees(ensemble.AdaBoostClassifier, takes_missing=False),
+    "xgboost": _trees(XGBClassifier, graphs.xgboost),
+    "lightgbm": _trees(partial(LGBMClassifier, verbose=-1, deterministic=True), graphs.lightgbm),
+}
