@@ -13,6 +13,11 @@ MAX_ID_CHARS = 8_192
 # One request, line or saved page. Pages with inline scripts and images reach several megabytes.
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 
+# A zip or a spreadsheet is held in memory, as are the cells of a sheet, and a small zip can
+# unpack to terabytes. The second limit holds about 200,000 articles.
+MAX_PACKED_BYTES = 256 * 1024 * 1024
+MAX_UNPACKED_BYTES = 1024 * 1024 * 1024
+
 # Items in one HTTP request. More than this gains no speed and delays other clients.
 MAX_REQUEST_ITEMS = 10_000
 

@@ -84,9 +84,9 @@ def test_a_cut_gzip_file_is_reported(read):
     assert "cannot be read" in str(entries[-1])
 
 
-def test_a_table_is_refused_once_with_the_remedy(read):
-    [entry] = read("text\none\ntwo\n", "posts.CSV")
-    assert "Save it as JSON Lines" in str(entry)
+def test_parquet_is_refused_once_with_the_remedy(read):
+    [entry] = read(b"PAR1", "posts.parquet")
+    assert "Save it as CSV or JSON Lines" in str(entry)
 
 
 def test_a_missing_file_is_reported(tmp_path):

@@ -21,7 +21,7 @@ def split_messages(stream: Stream) -> Iterator[tuple[str, Message]]:
     encoding = json.detect_encoding(stream.peek(4)[:4])
     # A byte that is not valid then fails the decoding of its own line, and of no other.
     with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as text:
-        lines = _lines(text)
+        lines = bounded_lines(text)
         head = _head(lines)
         filled = [line for line in head if line.strip()]
         if filled and not _is_object(filled[0]):
@@ -37,7 +37,7 @@ def split_messages(stream: Stream) -> Iterator[tuple[str, Message]]:
                 yield f"line {number}", line
 
 
-def _lines(text: io.TextIOBase) -> Iterator[str]:
+def bounded_lines(text: io.TextIOBase) -> Iterator[str]:
     """Lines, with any that is past the limit cut just past it."""
     while line := text.readline(MAX_MESSAGE_BYTES + 1):
         yield line

@@ -1,0 +1,1 @@
+"""Tables and archives, as data sets are published. Imported only when one is read."""
