@@ -1,5 +1,8 @@
 """Labelled files."""
 
+import logging
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,13 +16,20 @@ from assay import Item
 from assay.arrays import Indices, Mask
 from assay.errors import InputError
 from assay.formats.decoding import Message, decode
-from assay.formats.files import Rejected, read_records
+from assay.formats.entries import Origin, Record, Rejected
+from assay.formats.files import file_name, read_records
+from assay.formats.labels import settle_labels
+from assay.formats.layout import AUTOMATIC, Layout
 from assay.formats.messages import read_message
+
+log = logging.getLogger(__name__)
 
 Split: TypeAlias = Literal["train", "dev", "test"]
 SetNames: TypeAlias = NDArray[np.str_]
 
-_LABELS = {"fake": True, "real": False, "unverified": None, "": None}
+# One for the validation rows, and one for each of five folds.
+_FEWEST_OUTLETS = 6
+_DEV = re.compile(r"(?i)^val(id|idation)?$")
 _ERRORS_SHOWN = 10
 
 
@@ -36,28 +46,48 @@ class Example(NamedTuple):
 
 
 class _Annotation(Struct):
-    label: str | int | bool | None = None
+    label: str | int | float | bool | None = None
     split: str | None = None
     group: str | int | None = None
     label_original: object = None
 
 
-def read_examples(path: Path) -> Iterator[Example | Rejected]:
-    def read(raw: Message) -> Example | None:
+def read_examples(path: Path, layout: Layout = AUTOMATIC) -> Iterator[Example | Rejected]:
+    """Holds a file's rows, since what a label or an outlet means depends on the other rows."""
+    messages = Origin(file_name(path), "label")
+
+    def read(raw: Message, place: str) -> Record | None:
         item = read_message(raw)
         if item is None:
             return None
         marks = decode(raw, _Annotation)
-        group = None if marks.group in (None, "") else str(marks.group)
+        label, group = ("" if mark is None else str(mark) for mark in (marks.label, marks.group))
         original = marks.label_original if isinstance(marks.label_original, str) else ""
-        return Example(item, _is_fake(marks.label), _split(marks.split), group, path, original)
+        return Record(item, messages, place, label, marks.split or "", group, "", original)
 
-    return read_records(path, read)
+    tables: dict[Origin, list[Record]] = {}
+    for entry in read_records(path, read, layout):
+        if isinstance(entry, Rejected):
+            yield entry
+        else:
+            tables.setdefault(entry.origin, []).append(entry)
+    for origin, records in tables.items():
+        labelled, doubts = settle_labels(origin, records, layout)
+        yield from doubts
+        by_outlet = _outlets_are_groups(origin, labelled)
+        for record, fake in labelled:
+            group = record.group or (record.outlet.casefold() if by_outlet else "") or None
+            original = record.label_original if origin is messages else record.label
+            split = record.split if origin is messages else _DEV.sub("dev", record.split)
+            try:
+                yield Example(record.item, fake, _split(split), group, path, original)
+            except InputError as error:
+                yield Rejected(f"{origin.name}, {record.place}", error)
 
 
-def read_labelled(paths: Iterable[Path]) -> dict[Path, list[Example]]:
+def read_labelled(paths: Iterable[Path], layout: Layout = AUTOMATIC) -> dict[Path, list[Example]]:
     """Every row of each file, or an error that lists the rows that cannot be read."""
-    entries = {path: list(read_examples(path)) for path in dict.fromkeys(paths)}
+    entries = {path: list(read_examples(path, layout)) for path in dict.fromkeys(paths)}
     bad = [str(e) for found in entries.values() for e in found if isinstance(e, Rejected)]
     if bad:
         more = [f"and {len(bad) - _ERRORS_SHOWN:,} more"] if len(bad) > _ERRORS_SHOWN else []
@@ -85,16 +115,24 @@ def in_sets(names: SetNames, patterns: Sequence[str]) -> Mask:
     return np.isin(names, matching)
 
 
-def _is_fake(label: str | int | None) -> bool | None:
-    name = "" if label is None else str(label).strip().lower()
-    if name not in _LABELS:
-        # Data sets disagree on whether 1, or "true", marks the fake ones.
-        raise InputError(f"expected 'fake', 'real' or 'unverified', got {name[:40]!r}", "label")
-    return _LABELS[name]
+def _outlets_are_groups(origin: Origin, labelled: Sequence[tuple[Record, bool | None]]) -> bool:
+    """Only if each label is spread over many. Otherwise one fold would take most of a label."""
+    counts = [
+        Counter(r.outlet.casefold() for r, fake in labelled if fake is label and not r.group)
+        for label in (True, False)
+    ]
+    present = [outlets for outlets in counts if outlets]
+    is_spread = bool(present) and all(
+        len(outlets) >= _FEWEST_OUTLETS and 2 * max(outlets.values()) <= outlets.total()
+        for outlets in present
+    )
+    if is_spread:
+        log.info("%s: the rows of an outlet or event form a group.", origin.name)
+    return is_spread
 
 
-def _split(split: str | None) -> Split | None:
-    name = (split or "").strip().lower()
+def _split(split: str) -> Split | None:
+    name = split.strip().lower()
     if name and name not in get_args(Split):
         raise InputError(f"expected 'train', 'dev' or 'test', got {name[:40]!r}", "split")
     return cast("Split", name) or None

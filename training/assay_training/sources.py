@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from assay.errors import InputError
+from assay.formats.layout import AUTOMATIC, Layout
 from assay_training.data import in_sets, set_name
 
 _OWN_PREFIX = "assay:"
@@ -20,6 +21,7 @@ class Sources:
     data: Sequence[Path]
     validation: Sequence[Path] = ()
     test: Sequence[Path] = ()
+    layout: Layout = AUTOMATIC
 
     def without(self, pattern: str) -> Self:
         """With a whole set kept out of training, calibration and thresholds."""
