@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -10,6 +10,8 @@ import typer
 from typer.core import TyperCommand
 
 from assay import AssayError, Scorer
+from assay.errors import InputError
+from assay.formats.layout import Layout
 from assay.runtime import Device
 
 log = logging.getLogger(__name__)
@@ -38,6 +40,40 @@ FalseAlarmsOption: TypeAlias = Annotated[
 OutOption: TypeAlias = Annotated[
     Path, typer.Option(metavar="DIR", help="The folder to write the bundle to.")
 ]
+ColumnOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=NAME",
+        help="A table's column for a field, as in text=body. With no header, its number: text=3. "
+        "Can be repeated.",
+    ),
+]
+FakeOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--fake", metavar="VALUE", help="A label that means fake. Can be repeated."),
+]
+RealOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--real", metavar="VALUE", help="A label that means real. Can be repeated."),
+]
+
+
+def layout_from(
+    column: Sequence[str] | None,
+    fake: Sequence[str] | None = None,
+    real: Sequence[str] | None = None,
+) -> Layout:
+    columns = []
+    for given in column or ():
+        field, equals, name = given.partition("=")
+        if not equals:
+            raise typer.BadParameter("expected FIELD=NAME, as in text=body", param_hint="--column")
+        columns.append((field.strip().lower(), name.strip()))
+    try:
+        return Layout(tuple(columns), tuple(fake or ()), tuple(real or ()))
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 def load_scorer(model: Path | None, device: Device, false_alarms: float | None) -> Scorer:
@@ -67,10 +103,14 @@ def needs_train_extra() -> Iterator[None]:
 
 
 class ManyValuesCommand(TyperCommand):
-    """Reads `--data a b` as `--data a --data b`, so that a shell pattern can follow an option."""
+    """Reads `--data a b` as `--data a --data b`, so that a shell pattern can follow an option.
+
+    Only where the metavar ends in "...": after `--fake 1`, the next word is an argument.
+    """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        repeatable = {name for param in self.params if param.multiple for name in param.opts}
+        spreading = (p for p in self.params if p.multiple and (p.metavar or "").endswith("..."))
+        repeatable = {name for param in spreading for name in param.opts}
         spread: list[str] = []
         option = None
         for arg in args:

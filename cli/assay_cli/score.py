@@ -10,7 +10,14 @@ import typer
 from assay import Item
 from assay.batches import batches
 from assay.formats.files import STANDARD_INPUT, Rejected, read_items
-from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
+from assay_cli.options import (
+    ColumnOption,
+    DeviceOption,
+    FalseAlarmsOption,
+    ModelOption,
+    layout_from,
+    load_scorer,
+)
 from assay_cli.terminal import report
 from assay_cli.verdict_output import WRITERS, OutputFormat
 
@@ -20,12 +27,14 @@ def score(
         list[Path] | None,
         typer.Argument(
             metavar="[FILE... | -]",
-            help="JSON or JSON Lines of items or tweets, saved pages, or text files. Gzip is fine.",
+            help="JSON or JSON Lines of items or tweets, CSV, spreadsheets, zipped data sets, "
+            "saved pages, or text files. Gzip is fine.",
         ),
     ] = None,
     text: Annotated[
         list[str] | None, typer.Option(help="A text to score. Can be repeated.")
     ] = None,
+    column: ColumnOption = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     false_alarms: FalseAlarmsOption = None,
@@ -38,6 +47,7 @@ def score(
     if not files and not text and sys.stdin.isatty():
         raise typer.BadParameter('give a file, or --text "..."')
     paths = files or ([] if text else [STANDARD_INPUT])
+    layout = layout_from(column)
     scorer = load_scorer(model, device, false_alarms)
     chosen = output_format or ("table" if sys.stdout.isatty() else "jsonl")
     write = WRITERS[chosen](sys.stdout, list(scorer.ensemble.experts))
@@ -47,7 +57,7 @@ def score(
         nonlocal rejected
         yield from (Item(text=one) for one in text or ())
         for path in paths:
-            for entry in read_items(path):
+            for entry in read_items(path, layout):
                 if isinstance(entry, Rejected):
                     report(str(entry))
                     rejected += 1

@@ -3,10 +3,16 @@ import io
 import json
 import os
 import subprocess
+import sys
+from typing import Annotated
 
 import pytest
+import typer
+from typer.testing import CliRunner
 
 from assay import Scorer
+from assay.formats.layout import Layout
+from assay_cli.options import FakeOption, ManyValuesCommand, layout_from
 from tests.programs import ASSAY, assay, json_lines
 from tests.samples import PAGE, POST, labelled_rows, write_rows
 
@@ -24,6 +30,56 @@ def test_a_bad_line_is_named_and_the_rest_are_scored_in_order(tmp_path):
     assert [verdict["id"] for verdict in json_lines(result.stdout)] == ["a", "c", "story.html"]
     assert "standard input, line 2: text: this field is required" in result.stderr
     assert result.returncode == 1
+
+
+def test_a_piped_table_is_scored_by_the_column_that_is_named():
+    table = f"id;words;label\na;{POST['text']};1\nb;too;many;cells\nc;one;0\n"
+    result = assay("score", "--column", "text=Words", stdin=table)
+    verdicts = [(verdict["id"], verdict["label"]) for verdict in json_lines(result.stdout)]
+    assert verdicts == [("a", "flagged"), ("c", "unscored")]
+    assert "standard input, row 3: expected 3 cells, got 4" in result.stderr
+    assert result.returncode == 1
+
+
+def test_starting_a_command_imports_no_table_reader():
+    script = "import sys, assay_cli.main; print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "assay.formats.files" in modules
+    assert not modules & {"assay.formats.tables", "python_calamine", "charset_normalizer"}
+
+
+def test_options_give_a_layout():
+    assert layout_from(None) == Layout()
+    assert layout_from(["Text = a=b"], ["1"]) == Layout((("text", "a=b"),), fake=("1",))
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([["body"]], "expected FIELD=NAME"),
+        ([["txet=body"]], "no field 'txet'. Name one of: text, "),
+        ([["text=0"]], "numbered from 1"),
+        ([None, ["1"], ["1.0"]], "both --fake and --real"),
+    ],
+)
+def test_a_mistaken_layout_is_refused(args, message):
+    with pytest.raises(typer.BadParameter, match=message):
+        layout_from(*args)
+
+
+def test_only_an_option_of_many_values_takes_the_words_after_it():
+    app = typer.Typer()
+
+    @app.command(cls=ManyValuesCommand)
+    def train(
+        recipe: str,
+        data: Annotated[list[str], typer.Option(metavar="FILE...")],
+        fake: FakeOption = None,
+    ):
+        print(recipe, data, fake)
+
+    result = CliRunner().invoke(app, ["--data", "a", "b", "--fake", "1", "gated"])
+    assert result.stdout == "gated ['a', 'b'] ['1']\n"
 
 
 def test_csv_output_holds_no_formula():
