@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from assay.item import KINDS
-from assay_training.audit.figures import Cell, Table, resampled
+from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes
+from assay_training.intervals import resampled
 from assay_training.metrics import calibration_error
 
 ORDINARY = (

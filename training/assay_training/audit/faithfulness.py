@@ -8,8 +8,9 @@ from assay import Scorer
 from assay.arrays import Floats
 from assay.explanation.pieces import pieces_of, without
 from assay.item import KINDS
-from assay_training.audit.figures import Cell, Table, rate, resampled
+from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes
+from assay_training.intervals import rate, resampled
 
 _MOST_ITEMS = 150
 

@@ -15,9 +15,10 @@ from assay_training.audit import accuracy, fairness
 from assay_training.audit.baseline import baseline
 from assay_training.audit.edits import edits
 from assay_training.audit.faithfulness import faithfulness
-from assay_training.audit.figures import Cell, Figure, Table
+from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes, read_split
 from assay_training.data import Split, in_sets, set_names
+from assay_training.intervals import Figure
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
 from assay_training.sources import Sources
