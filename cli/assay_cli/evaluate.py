@@ -1,55 +1,84 @@
 """`assay evaluate`"""
 
 import json
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from assay.formats.files import Rejected
-from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
-from assay_cli.terminal import report
+from assay_cli.options import DeviceOption, FalseAlarmsOption, load_scorer
+from assay_cli.terminal import report, show_progress
 from assay_training import evaluation
-from assay_training.data import Split, read_examples
+from assay_training.data import Example, Split, read_examples
+from assay_training.report import plain
+from assay_training.report.destination import check_destination
 
 
 def evaluate(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled items.")],
-    model: ModelOption = None,
+    model: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR",
+            help="A bundle's folder. Repeat it to compare other bundles with the first.",
+            show_default="ASSAY_MODEL, or the bundle that ships with Assay",
+        ),
+    ] = None,
     device: DeviceOption = "auto",
     false_alarms: FalseAlarmsOption = None,
     split: Annotated[Split | None, typer.Option(help="Only the rows of this split.")] = None,
     output_format: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
+    out: Annotated[
+        Path | None,
+        typer.Option("--report", metavar="OUT.html", help="Also write a page with plots."),
+    ] = None,
 ) -> None:
-    """Measure a bundle on labelled files. Fake is the positive class, at a score of 0.5."""
-    scorer = load_scorer(model, device, false_alarms)
-    rows, failed = [], False
+    """Measure bundles on labelled files. Fake is the positive class, at a score of 0.5."""
+    if out:
+        from assay_training.report import page
+
+        check_destination(out, files)
+    folders = model or _default_folders()
+    scorers = [load_scorer(folder, device, false_alarms) for folder in folders]
+    rows, rejected = _read(files, split)
+    seen = [evaluation.rows_used_in_training(scorer, rows) for scorer in scorers]
+    for number, (scorer, count) in enumerate(zip(scorers, seen, strict=True), 1):
+        if count:
+            which = f"bundle {number}, {scorer.model}" if len(scorers) > 1 else "this model"
+            report(f"warning: {count:,} of these rows were used to make {which}. Add --split test")
+    with show_progress() as progress:
+        found = [evaluation.evaluate(scorer, rows, progress) for scorer in scorers]
+    gaps = evaluation.differences(found)
+    if output_format == "json":
+        print(json.dumps(plain.document(found, gaps), indent=2))
+    else:
+        print(plain.table(found, gaps))
+    if out:
+        bundles = list(map(page.Bundle, found, folders, seen))
+        page.write(out, bundles, gaps, page.Reading(files, split, rejected))
+        report(f"Wrote {out}.")
+    raise typer.Exit(int(rejected > 0))
+
+
+def _default_folders() -> Sequence[Path | None]:
+    """Not left to Typer, which would split the variable of a repeatable option into many paths."""
+    named = os.environ.get("ASSAY_MODEL")
+    return [Path(named) if named else None]
+
+
+def _read(files: list[Path], split: Split | None) -> tuple[list[Example], int]:
+    """The rows, and how many could not be read."""
+    rows, rejected = [], 0
     for path in files:
         for entry in read_examples(path):
             if isinstance(entry, Rejected):
                 report(str(entry))
-                failed = True
+                rejected += 1
             elif split in (None, entry.split):
                 rows.append(entry)
-    if split and not rows and not failed:
+    if split and not rows and not rejected:
         raise typer.BadParameter(f"no row has the split {split}", param_hint="--split")
-    if seen := evaluation.rows_used_in_training(scorer, rows):
-        report(f"warning: {seen:,} of these rows were used to make this model. Add --split test")
-    found = evaluation.evaluate(scorer, rows)
-    print(json.dumps(found, indent=2) if output_format == "json" else _table(found))
-    raise typer.Exit(int(failed))
-
-
-def _table(found: evaluation.Report) -> str:
-    cells: dict[str, object] = {}
-    for name, value in found.items():
-        if isinstance(value, dict):
-            cells |= {f"{e} {k}": v for e, figures in value.items() for k, v in figures.items()}
-        else:
-            cells[name] = value
-    width = max(map(len, cells))
-    return "\n".join(
-        f"{name.replace('_', ' '):{width}}  {value:{'.4f' if isinstance(value, float) else ''}}"
-        for name, value in cells.items()
-        if value is not None
-    )
+    return rows, rejected
