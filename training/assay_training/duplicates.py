@@ -3,39 +3,66 @@
 import re
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from assay import Item
-from assay.arrays import Indices
+from assay.arrays import Indices, Mask
 from assay.features.cleaning import CLEANERS
 
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 # MinHash over pairs of words. Texts that share 80% of their pairs meet in some band 99 times in
 # 100, and texts that share 30% do so 3 times in 100.
 _BANDS, _HASHES_PER_BAND = 12, 5
 _MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=60, dtype=np.uint64) | np.uint64(1)
+_KEYS_AT_ONCE = 256
 
 
 def text_key(item: Item) -> str:
     """The text without case, links, mentions or punctuation. Texts with one key are repeats."""
-    return " ".join(_WORD.findall(CLEANERS["plain"](item.text or item.wording))) or item.wording
+    return " ".join(plain_words(item.text or item.wording)) or item.wording
+
+
+def plain_words(text: str) -> list[str]:
+    text = CLEANERS["plain"](text)
+    if text.isascii():
+        # The same words, several times faster.
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(text)
 
 
 def near_duplicate_sets(keys: Sequence[str]) -> Indices:
     """A number for each text, which it shares with its near-duplicates."""
-    bands = np.array([_bands(key) for key in keys]).reshape(len(keys), _BANDS)
+    bands = _bands(keys)
     _, first, inverse = np.unique(bands.ravel(), return_index=True, return_inverse=True)
     edges = np.repeat(np.arange(len(keys)), _BANDS), first[inverse] // _BANDS
     graph = coo_array((np.ones(bands.size, np.bool_), edges), shape=(len(keys), len(keys)))
     return np.asarray(connected_components(graph, directed=False)[1], np.intp)
 
 
-def _bands(key: str) -> list[int]:
-    words = key.encode(errors="replace").split()
-    pairs = [b" ".join(words[start : start + 2]) for start in range(max(1, len(words) - 1))]
-    hashes = np.array([zlib.crc32(pair) for pair in pairs], np.uint64) + np.uint64(1)
-    least = (hashes[:, None] * _MULTIPLIERS).min(axis=0)
-    return list(least.reshape(_BANDS, _HASHES_PER_BAND).sum(axis=1))
+def nearly_among(keys: Sequence[str], others: Sequence[str]) -> Mask:
+    """Which of `keys` are near-duplicates of one of `others`: directly, not through a chain."""
+    if not keys:
+        return np.zeros(0, np.bool_)
+    return np.asarray(np.isin(_bands(keys), _bands(others)).any(axis=1))
+
+
+def _bands(keys: Sequence[str]) -> NDArray[np.uint64]:
+    least = np.empty((len(keys), len(_MULTIPLIERS)), np.uint64)
+    for first in range(0, len(keys), _KEYS_AT_ONCE):
+        pairs: list[int] = []
+        starts = []
+        for key in keys[first : first + _KEYS_AT_ONCE]:
+            words = key.encode(errors="replace").split()
+            starts.append(len(pairs))
+            pairs += map(zlib.crc32, map(b" ".join, pairwise(words) if words[1:] else [words]))
+        hashes, offsets = np.array(pairs, np.uint64) + np.uint64(1), np.array(starts)
+        for column, multiplier in enumerate(_MULTIPLIERS):
+            smallest = np.minimum.reduceat(hashes * multiplier, offsets)
+            least[first : first + _KEYS_AT_ONCE, column] = smallest
+    return np.asarray(least.reshape(len(keys), _BANDS, _HASHES_PER_BAND).sum(axis=2))
