@@ -16,6 +16,7 @@ from assay_export.writer import write_bundle
 from assay_training.checkpoints import digest, once
 from assay_training.cross_validation import cross_validate
 from assay_training.data import Example, labels_of
+from assay_training.evaluation import scores_of
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
 from assay_training.recipe_files import load_recipe
@@ -79,6 +80,6 @@ def _outcome(rows: Sequence[Example], verdicts: Sequence[Verdict]) -> Outcome:
     names = dict.fromkeys(name for verdict in verdicts for name in verdict.experts)
     return Outcome(
         labels_of(rows),
-        np.array([verdict.score or 0.0 for verdict in verdicts]),
+        scores_of(verdicts),
         {name: np.array([v.experts.get(name) for v in verdicts], np.float64) for name in names},
     )

@@ -9,7 +9,16 @@ from typing import Annotated, Literal
 import typer
 
 from assay.formats.files import Rejected
-from assay_cli.options import DeviceOption, FalseAlarmsOption, load_scorer
+from assay.formats.layout import Layout
+from assay_cli.options import (
+    ColumnOption,
+    DeviceOption,
+    FakeOption,
+    FalseAlarmsOption,
+    RealOption,
+    layout_from,
+    load_scorer,
+)
 from assay_cli.terminal import report, show_progress
 from assay_training import evaluation
 from assay_training.data import Example, Split, read_examples
@@ -35,6 +44,9 @@ def evaluate(
         Path | None,
         typer.Option("--report", metavar="OUT.html", help="Also write a page with plots."),
     ] = None,
+    column: ColumnOption = None,
+    fake: FakeOption = None,
+    real: RealOption = None,
 ) -> None:
     """Measure bundles on labelled files. Fake is the positive class, at a score of 0.5."""
     if out:
@@ -43,7 +55,7 @@ def evaluate(
         check_destination(out, files)
     folders = model or _default_folders()
     scorers = [load_scorer(folder, device, false_alarms) for folder in folders]
-    rows, rejected = _read(files, split)
+    rows, rejected = _read(files, split, layout_from(column, fake, real))
     seen = [evaluation.rows_used_in_training(scorer, rows) for scorer in scorers]
     for number, (scorer, count) in enumerate(zip(scorers, seen, strict=True), 1):
         if count:
@@ -69,11 +81,11 @@ def _default_folders() -> Sequence[Path | None]:
     return [Path(named) if named else None]
 
 
-def _read(files: list[Path], split: Split | None) -> tuple[list[Example], int]:
+def _read(files: list[Path], split: Split | None, layout: Layout) -> tuple[list[Example], int]:
     """The rows, and how many could not be read."""
     rows, rejected = [], 0
     for path in files:
-        for entry in read_examples(path):
+        for entry in read_examples(path, layout):
             if isinstance(entry, Rejected):
                 report(str(entry))
                 rejected += 1

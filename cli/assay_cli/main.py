@@ -5,7 +5,7 @@ import sys
 import typer
 
 from assay import AssayError
-from assay_cli import audit, evaluate, export, score, serve, stream, train
+from assay_cli import audit, cross_validate, evaluate, export, score, serve, stream, train
 from assay_cli.options import ManyValuesCommand
 from assay_cli.terminal import report, start_logging
 
@@ -23,6 +23,7 @@ app.command()(stream.stream)
 app.command(cls=ManyValuesCommand)(train.train)
 app.command()(export.export)
 app.command()(evaluate.evaluate)
+app.command(cls=ManyValuesCommand)(cross_validate.cross_validate)
 app.command(cls=ManyValuesCommand)(audit.audit)
 
 

@@ -4,51 +4,57 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import typer
 
-from assay_cli.options import OutOption, needs_train_extra, run_folder
+from assay_cli.options import (
+    ColumnOption,
+    FakeOption,
+    OutOption,
+    RealOption,
+    layout_from,
+    needs_train_extra,
+    run_folder,
+)
+from assay_cli.recipe_options import (
+    RecipeArgument,
+    SeedOption,
+    SetOption,
+    chosen_recipe,
+    files_option,
+)
 from assay_cli.terminal import show_progress
 
 log = logging.getLogger(__name__)
 
 
-def _files(help_text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar="FILE...", help=help_text, exists=True, dir_okay=False, resolve_path=True
-    )
-    return option
-
-
 def train(
-    recipe: Annotated[str, typer.Argument(help="gated, default, or a recipe's TOML file.")],
+    recipe: RecipeArgument,
     out: OutOption,
-    data: Annotated[list[Path] | None, _files("Labelled items.")] = None,
-    val: Annotated[list[Path] | None, _files("Items for calibration and thresholds.")] = None,
-    test: Annotated[list[Path] | None, _files("Items whose texts are kept out.")] = None,
+    data: Annotated[list[Path] | None, files_option("Labelled items.")] = None,
+    val: Annotated[list[Path] | None, files_option("Items for calibration and thresholds.")] = None,
+    test: Annotated[list[Path] | None, files_option("Items whose texts are kept out.")] = None,
     run: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where work is saved.", show_default="OUT.run"),
     ] = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=2**31 - 1, help="In place of the recipe's seed.")
-    ] = None,
+    seed: SeedOption = None,
+    changes: SetOption = None,
+    column: ColumnOption = None,
+    fake: FakeOption = None,
+    real: RealOption = None,
 ) -> None:
     """Fit a recipe to labelled files, and write its bundle. Run it again to resume."""
     with needs_train_extra():
         from assay_export.writer import check_destination, write_bundle
         from assay_training import training
-        from assay_training.recipe_files import load_recipe
         from assay_training.sources import Sources
 
-    chosen = load_recipe(recipe)
-    if seed is not None:
-        chosen = msgspec.structs.replace(chosen, seed=seed)
+    chosen, layout = chosen_recipe(recipe, changes, seed), layout_from(column, fake, real)
     if data:
-        sources = Sources(data, val or (), test or ())
+        sources = Sources(data, val or (), test or (), layout)
     elif chosen.data:
         listed = chosen.sources()
-        sources = Sources(listed.data, val or (), test or listed.test)
+        sources = Sources(listed.data, val or (), test or listed.test, layout)
     else:
         raise typer.BadParameter("name the labelled files to train on", param_hint="--data")
     check_destination(out)

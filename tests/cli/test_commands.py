@@ -144,7 +144,7 @@ def test_train_export_evaluate_and_score_work_together(recipe_file, tmp_path):
     [
         (["score", "--text", "a", "--model", "absent"], "absent is not a bundle"),
         (["evaluate", "-"], "no row is labelled"),
-        (["train", "gatde", "--out", "model"], "one of: default, gated"),
+        (["train", "gatde", "--out", "model"], "one of: bert-ensemble, default"),
         (["export", "absent", "--out", "model"], "no finished run"),
     ],
 )

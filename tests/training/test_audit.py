@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from assay_training.audit.figures import rate, resampled
+from assay_training.intervals import rate, resampled
 from assay_training.metrics import auc, calibration_error
 from tests.programs import assay, json_lines
 from tests.samples import labelled_rows

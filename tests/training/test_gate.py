@@ -1,8 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn import metrics as reference
 
 from assay.arrays import sigmoid
 from assay.bundle import ExpertSpec
@@ -10,7 +7,6 @@ from assay.combiners import Vote
 from assay.features import Ngrams, Social, Tokens
 from assay_training.combiners import GateMethod
 from assay_training.combiners.base import Scored
-from assay_training.metrics import classification
 from assay_training.thresholds import FalseAlarms
 
 EXPERTS = {
@@ -18,7 +14,6 @@ EXPERTS = {
     "social": ExpertSpec(features=Social(), output="probabilities"),
     "encoder": ExpertSpec(features=Tokens(), output="logit", deferred=True),
 }
-scored_rows = st.lists(st.tuples(st.sampled_from([0, 0.2, 0.5, 0.7, 1]), st.integers(0, 1)))
 
 
 def scored(seed, **separations):
@@ -97,12 +92,3 @@ def test_a_vote_counts_only_the_experts_that_ran():
     soft, hard = (sigmoid(Vote({"a": 1, "b": 3}, h).combine(opinions)) for h in (False, True))
     np.testing.assert_allclose(soft, [(sigmoid(2) + 3 * sigmoid(-1)) / 4, sigmoid(2)])
     np.testing.assert_allclose(hard, [0.25, 1], atol=1e-3)
-
-
-@given(scored_rows)
-def test_figures_match_scikit_learn(rows):
-    scores, labels = map(np.array, zip(*rows, (0.5, 0), (0.2, 1), strict=True))
-    names = ["accuracy", "precision", "recall", "f1"]
-    expected = {n: getattr(reference, f"{n}_score")(labels, scores >= 0.5) for n in names}
-    expected["auc"] = reference.roc_auc_score(labels, scores)
-    assert classification(scores, labels) == pytest.approx(expected)

@@ -9,7 +9,7 @@ from assay import Item
 from assay.errors import InputError
 from assay_training.data import Example
 from assay_training.sources import Sources
-from assay_training.splits import assign_folds, make_splits
+from assay_training.splits import assign_folds, make_splits, read_rows
 from tests.samples import PARAGRAPHS, labelled_rows, write_rows
 
 
@@ -28,7 +28,7 @@ def split(tmp_path):
             [write_rows(tmp_path / f"{number}.jsonl", rows)] if rows else []
             for number, rows in enumerate((data, validation, test))
         ]
-        return make_splits(Sources(*files), folds=5, seed=0)
+        return make_splits(read_rows(Sources(*files)), folds=5, seed=0)
 
     return split
 

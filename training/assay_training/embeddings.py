@@ -8,9 +8,8 @@ import numpy as np
 import torch
 
 from assay import Item
-from assay.features import Embedding
 from assay.features.base import Extractor, Inputs
-from assay.features.embedding import EMBEDDER_FOLDER
+from assay.features.embedding import EMBEDDER_FOLDER, Embedding
 from assay.graphs import TransformerGraph
 from assay_export.parity import ParityError
 from assay_export.quantisation import round_weights

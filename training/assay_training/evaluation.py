@@ -13,7 +13,7 @@ from assay.batches import batches
 from assay.bundle import Manifest, file_hash
 from assay.ensemble import Ensemble
 from assay.errors import InputError
-from assay.expert import Expert
+from assay.expert import Expert, Extracted
 from assay_training.data import Example, labels_of
 from assay_training.intervals import Estimates, paired_differences
 from assay_training.metrics import Figures, auc, classification, share
@@ -115,9 +115,10 @@ class _Remembering(Expert):
 
     known: dict[int, float] = field(default_factory=dict)
 
-    def logits(self, items: Sequence[Item]) -> Floats:
+    def logits(self, items: Sequence[Item], extracted: Extracted | None = None) -> Floats:
         if new := [item for item in items if id(item) not in self.known]:
-            self.known.update(zip(map(id, new), super().logits(new).tolist(), strict=True))
+            found = super().logits(new, extracted if len(new) == len(items) else None)
+            self.known.update(zip(map(id, new), found.tolist(), strict=True))
         return np.array([self.known[id(item)] for item in items])
 
 
@@ -130,16 +131,16 @@ def _score_batch(scorer: Scorer, items: Sequence[Item]) -> tuple[list[Verdict], 
         return Scorer(scorer.manifest, ensemble, scorer.scope, scorer.placement).score(some)
 
     verdicts = judged(whole, items)
-    scores = _scores(verdicts)
+    scores = scores_of(verdicts)
     text_alone, author_alone = scores.copy(), np.full(len(items), np.nan)
     of_text, of_author = whole.reading("text"), whole.reading("author")
     if of_text.experts and of_author.experts:
         signed = [index for index, item in enumerate(items) if item.author is not None]
         for column, part in (text_alone, of_text), (author_alone, of_author):
-            column[signed] = _scores(judged(part, [items[index] for index in signed]))
+            column[signed] = scores_of(judged(part, [items[index] for index in signed]))
     opinions = np.array([[v.experts[name] for v in verdicts] for name in experts], np.float64)
     return verdicts, np.vstack([scores, text_alone, author_alone, opinions])
 
 
-def _scores(verdicts: Sequence[Verdict]) -> Floats:
+def scores_of(verdicts: Sequence[Verdict]) -> Floats:
     return np.array([verdict.score or 0.0 for verdict in verdicts])

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from assay import Item
 from assay.bundle import file_hash
 from assay.errors import InputError
-from assay.features import Embedding, Features, StemSequence, Terms
+from assay.features import Features
 from assay.features.base import Extractor
-from assay.features.stems import Lexicon
+from assay.features.embedding import Embedding
+from assay.features.stems import Lexicon, StemSequence, Terms
 from assay_training.checkpoints import digest, once
 from assay_training.embeddings import SavedEmbeddings, write_embedder
 from assay_training.glove import WordVectors, fit_vectors, read_vectors

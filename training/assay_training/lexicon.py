@@ -8,8 +8,7 @@ from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 from Stemmer import Stemmer
 
 from assay.errors import InputError
-from assay.features import StemSequence, Terms
-from assay.features.stems import LEXICON_FILE, WORD, Lexicon
+from assay.features.stems import LEXICON_FILE, WORD, Lexicon, StemSequence, Terms
 
 
 def write_lexicon(features: Terms | StemSequence, folder: Path) -> None:

@@ -68,7 +68,7 @@ class MemberTrainer:
 
     def has_rows(self) -> bool:
         """Whether enough rows have the fields that the member reads."""
-        outside = (self._rows_outside(fold) for fold in self._scored or [None])
+        outside = [self._rows_outside(fold) for fold in self._scored] or [self._readable]
         return min(rarer_count(self._labels[rows]) for rows in outside) >= FEWEST_TRAINING_ROWS // 4
 
     def trial(self) -> tuple[Floats, Indices]:

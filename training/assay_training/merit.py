@@ -3,11 +3,12 @@
 import numpy as np
 
 from assay.arrays import Floats, Indices
+from assay_training.metrics import share, shares
 
 
 def merit(scores: Floats, labels: Indices, miss_penalty: float = 0.0) -> float:
     """Accuracy, less a multiple of the false-negative rate, over the rows that have a score."""
     ran = ~np.isnan(scores)
-    called, fake = scores[ran] >= 0.5, labels[ran] == 1
-    misses = (fake & ~called).sum() / max(fake.sum(), 1)
-    return float((called == fake).sum() / max(len(fake), 1) - miss_penalty * misses)
+    found = shares(scores[ran], labels[ran])
+    accuracy, misses = (share(found[name]) or 0.0 for name in ("accuracy", "false_negative_rate"))
+    return accuracy - miss_penalty * misses

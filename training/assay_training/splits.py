@@ -40,7 +40,7 @@ class Rows(NamedTuple):
 
 
 def read_rows(sources: Sources) -> Rows:
-    files = read_labelled([*sources.data, *sources.validation, *sources.test])
+    files = read_labelled([*sources.data, *sources.validation, *sources.test], sources.layout)
     data, given = (
         [row for path in dict.fromkeys(paths) for row in files[path]]
         for paths in (sources.data, sources.validation)
@@ -66,8 +66,6 @@ def read_rows(sources: Sources) -> Rows:
 def make_splits(
     rows: Rows, folds: int, seed: int, languages: tuple[str, ...] = (), held_out: float = HELD_OUT
 ) -> Splits:
-    labelled = [row for row in rows.train if row.fake is not None]
-    require_enough(labelled)
     scope = fit_scope(languages, (row.item.wording for row in rows.train))
     train = _usable(rows.train, scope, "training")
     validation = _usable(rows.validation or (), scope, "validation")
@@ -160,6 +158,6 @@ def require_enough(
     if rarer_count(labels) < fewest:
         raise InputError(
             f"{role} needs at least {fewest} rows labelled fake and {fewest} labelled real, and "
-            f"has {labels.sum():,} and {len(rows) - labels.sum():,}. Rows whose `split` is test "
-            "are never used, nor are those whose text recurs in a later split"
+            f"has {labels.sum():,} and {len(rows) - labels.sum():,}. Add rows, or a file with the "
+            "other label. Unlabelled rows, test rows and repeats of a text are not counted"
         )

@@ -15,12 +15,13 @@ from assay_training import checkpoints
 from assay_training.feature_work import FeatureWork
 from assay_training.findings import findings_of
 from assay_training.grid import train_best
+from assay_training.leaks import leak_warnings
 from assay_training.members import MemberTrainer
 from assay_training.policies import fit_policies
 from assay_training.progress import Progress, silent
 from assay_training.recipe import Recipe
 from assay_training.sources import Sources
-from assay_training.splits import Rows, Splits, make_splits, read_rows
+from assay_training.splits import Rows, Splits, make_splits, read_rows, require_enough
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,15 @@ def train(
     recipe: Recipe, sources: Sources, run: Path, progress: Progress = silent
 ) -> FittedEnsemble:
     """Called again with the same `run`, it goes on from what was saved there."""
-    return fit(recipe, read_rows(sources), run, progress)
+    rows = read_rows(sources)
+    require_enough([row for row in rows.train if row.fake is not None])
+    warn_of_leaks(rows)
+    return fit(recipe, rows, run, progress)
+
+
+def warn_of_leaks(rows: Rows) -> None:
+    for warning in leak_warnings(rows.train, rows.validation or (), rows.test):
+        log.warning("warning: %s", warning)
 
 
 def fit(recipe: Recipe, rows: Rows, run: Path, progress: Progress = silent) -> FittedEnsemble:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from assay.arrays import Floats, Indices
+from assay.arrays import Floats, Indices, Mask
 from assay.errors import InputError
 from assay.features.bag import HASH_BITS, Indexed
 from assay.features.fields import MISSING
@@ -59,5 +59,5 @@ class Vocabulary:
         return type(self)(np.array(keys), np.array(columns), np.array(weights))
 
 
-def _is_missing(ids: Indices) -> Indices:
-    return (ids >> HASH_BITS > 0) & (ids % 2**HASH_BITS == MISSING)
+def _is_missing(ids: Indices) -> Mask:
+    return np.asarray((ids >> HASH_BITS > 0) & (ids % 2**HASH_BITS == MISSING))

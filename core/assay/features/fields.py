@@ -65,7 +65,7 @@ class Demographics(_Fields, frozen=True, tag="demographics"):
     def entries(self, item: Item) -> dict[int, float]:
         if (author := item.author) is None:
             return {}
-        hour = item.created_at and str(int(seconds(item.created_at) // 3600 % 24))
+        hour = str(int(seconds(item.created_at) // 3600 % 24)) if item.created_at else None
         handle = author.screen_name and author.screen_name.removeprefix("@")
         return _entries([hour, item.lang, author.time_zone, author.lang, author.location, handle])
 

@@ -5,6 +5,7 @@ A mean of means is a weighted mean, so the bundle gets a single vote.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
@@ -81,7 +82,7 @@ class LevelsMethod(BaseMethod, frozen=True, tag="levels"):
 
     def _merged(self, votes: Sequence[Vote], rows: Scored) -> Vote:
         merits = np.array([self._merit(vote, rows) for vote in votes])
-        kept = [votes[index] for index in np.flatnonzero(merits >= merits.max() - self.margin)]
+        kept = list(compress(votes, merits >= merits.max() - self.margin))
         return Vote({n: sum(vote.weights[n] for vote in kept) / len(kept) for n in rows.opinions})
 
     def _best(self, voters: Mapping[str, Vote], rows: Scored) -> Vote:

@@ -14,10 +14,11 @@ from assay import Item
 from assay.arrays import Floats, Indices, Tensors
 from assay.bundle import Output
 from assay.errors import InputError
-from assay.features import Embedding, Features
+from assay.features import Features
 from assay.features.author import AuthorFeatures
 from assay.features.bag import Bag, bag
 from assay.features.base import Inputs
+from assay.features.embedding import Embedding
 from assay_export.card import Finding
 from assay_export.draft import Draft
 from assay_export.matrices import Matrix
@@ -87,7 +88,7 @@ class Classifier(BaseModel, frozen=True, tag="sklearn"):
             raise InputError(f"{self.estimator} could not be fitted: {error}") from error
         return FittedClassifier(self.estimator, vectoriser, model)
 
-    def findings(self, name: str, features: Features, fitted: "FittedClassifier") -> list[Finding]:
+    def findings(self, name: str, features: Features, fitted: Any) -> list[Finding]:
         if fitted.estimator != "xgboost" or not isinstance(features, Embedding):
             return []
         shares = fitted.model.feature_importances_

@@ -21,7 +21,7 @@ def _margins(model: Any, vectors: Matrix) -> Floats:
 
 
 def _log_odds(model: Any, vectors: Matrix) -> Floats:
-    return np.diff(model.predict_joint_log_proba(vectors))[:, 0]
+    return np.asarray(np.diff(model.predict_joint_log_proba(vectors))[:, 0])
 
 
 class Estimator(NamedTuple):

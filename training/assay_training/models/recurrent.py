@@ -11,8 +11,8 @@ from msgspec import Meta
 
 from assay import Item
 from assay.arrays import Floats, Tensors
-from assay.features import StemSequence
 from assay.features.base import Inputs
+from assay.features.stems import StemSequence
 from assay_export.recurrent_graph import write_recurrent_graph
 from assay_training.feature_work import FeatureWork
 from assay_training.glove import WordVectors

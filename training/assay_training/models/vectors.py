@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from assay.arrays import Floats, Indices, Tensors
@@ -92,7 +93,7 @@ class Averaged:
     """The mean of a text's word vectors. `table` has a row for each column of `counts`."""
 
     counts: Weighted
-    table: Floats
+    table: NDArray[np.float32]
 
     def transform(self, tensors: Tensors) -> Matrix:
         counts = self.counts.transform(tensors).astype(np.float64)
