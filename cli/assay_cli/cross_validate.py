@@ -54,7 +54,8 @@ def cross_validate(
         for count in folds or [5]:
             verdicts = cross_validation.cross_validate(chosen, rows, count, run, progress)
             figures = classification(scores_of(verdicts), labels_of(rows))
-            found.append({"folds": count, "rows": len(rows), **figures})
+            unscored = sum(verdict.score is None for verdict in verdicts)
+            found.append({"folds": count, "rows": len(rows), "unscored_rows": unscored, **figures})
     if output_format == "json":
         print(json.dumps(found, indent=2))
     else:

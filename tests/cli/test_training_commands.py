@@ -45,7 +45,8 @@ def test_cross_validation_scores_each_row_once_with_a_model_that_never_saw_it(tm
         languages = []
         folds = 2
         combiner = { type = "vote" }
-        members.ngram = { features = { type = "ngrams", bits = 16 }, model = { type = "linear_svm" } }
+        members.ngram.features = { type = "ngrams", bits = 16 }
+        members.ngram.model = { type = "linear_svm" }
     """)
     options = ["--data", path, "--folds", 3, 5, "--format", "json"]
     found = json.loads(assay("cross-validate", "recipe.toml", *options, cwd=tmp_path).stdout)

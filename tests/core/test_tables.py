@@ -230,3 +230,14 @@ def test_an_archive_that_lost_its_middle_names_the_file_that_is_gone(read):
     rejected, *items = read(whole[:10] + whole[50:], "posts.zip")
     assert "posts.zip/first.csv: cannot be read" in str(rejected)
     assert items == ITEMS
+
+
+@pytest.mark.parametrize("kinds", [["article", "article"], ["blog", "tweet"]])
+def test_a_row_whose_values_read_as_names_is_not_taken_for_the_header(read, kinds):
+    rows = "".join(f"Story {n},{kind},fake\n" for n, kind in enumerate(kinds))
+    assert [item.text for item in read(f"text,type,status\n{rows}")] == ["Story 0", "Story 1"]
+
+
+def test_recurring_values_do_not_stand_in_for_a_header_that_names_no_text(read):
+    [refused] = read("Words,Type\nStory 0,article\nStory 1,article\n")
+    assert "found no column of text. Its columns are 'Words', 'Type'" in str(refused)

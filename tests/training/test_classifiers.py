@@ -95,6 +95,11 @@ def test_neighbours_are_those_of_scikit_learn_and_all_that_tie_vote():
     assert tied.decision_function(np.zeros((1, 3))) == pytest.approx(np.log(2.5 / 1.5))
 
 
+def test_a_row_with_no_known_word_is_nobodys_neighbour():
+    found = Neighbours(1).fit(np.array([[0, 0], [0.3, 0.95]]), np.array([0, 1]), np.ones(2))
+    assert found.decision_function(np.array([[1.0, 0]])) > 0
+
+
 @pytest.mark.parametrize(
     ("features", "field", "mode", "other"),
     [(Demographics(), "location", "Leeds", "Lima"), (Behaviour(), "followers", 70, 9_000)],

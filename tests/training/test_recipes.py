@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from assay import Item, Scorer
+from assay import Author, Item, Scorer
 from assay.bundle import CARD_FILE
 from assay.errors import InputError
 from assay_export.writer import write_bundle
@@ -45,7 +45,7 @@ ODD = [
     Item(text="of the and to"),
     Item(text="zebras quietly juggle marmalade"),
     Item(text=" ".join(PARAGRAPHS * 20), title="Library opens later"),
-    msgspec.convert({"text": "secret hoax \ud83d exposed", "author": {"followers": 0}}, Item),
+    Item(text="secret hoax \ud83d exposed", author=Author(followers=0, location="\ud83d")),
 ]
 # Serves with every training library out of reach, as on a machine without the extra.
 BARE = """
@@ -135,7 +135,22 @@ def test_the_card_says_what_was_chosen_and_what_the_bundle_gives_away(bundle_of)
     for expected in ("| majority |", "## Feature importances of xgboost", "| knn | n_neighbors = "):
         assert expected in card
     assert "compare an item with training rows: svm, knn" in card
-    assert "training rows: " not in (bundle_of("legitimacy") / CARD_FILE).read_text()
+    assert "hashes of recurring handles" in (bundle_of("legitimacy") / CARD_FILE).read_text()
+    assert "Training data in the bundle" not in (bundle_of("gated") / CARD_FILE).read_text()
+
+
+def test_a_manifest_names_no_folder_of_the_machine_that_trained_it(bundle_of):
+    folder = bundle_of("bert-ensemble")
+    assert folder.parent.name not in (folder / "manifest.json").read_text()
+
+
+def test_a_member_with_nothing_to_learn_or_no_vote_is_left_out(tmp_path):
+    rows = labelled_rows(200, authors=False)
+    rows = [row | {"author": {"screen_name": f"user{row['id']}"}} for row in rows]
+    sources = Sources([write_rows(tmp_path / "posts.jsonl", rows)])
+    assert list(train(load_recipe("legitimacy"), sources, tmp_path).models) == ["behaviour"]
+    changes = ["members.demographics.features.min_rows=1", 'combiner={type="levels",levels=[{a=["*"]}]}']
+    assert list(train(load_recipe("legitimacy", changes), sources, tmp_path).models) == ["behaviour"]
 
 
 def test_a_list_of_features_makes_a_member_of_each():
@@ -154,13 +169,16 @@ def test_a_list_of_features_makes_a_member_of_each():
         ("gated", "members.encoder.scored_folds=0", "raise `held_out`"),
         ("weighted-voting", "members.svm.features=bga", "reads `bga`, which is not in"),
         ("weighted-voting", "members.svm.features=sequence", "cannot read `sequence`"),
-        ("weighted-voting", "members.svm.grid.gamma=[1]", "linear_svm has no setting 'gamma'"),
-        ("weighted-voting", "members.gru.grid.unit=[8]", "unknown field `unit`"),
-        ("weighted-voting", "members.gru.grid.units=[0]", ">= 1"),
+        ("weighted-voting", "members.svm.grid={gamma=[1]}", "linear_svm has no setting 'gamma'"),
+        ("weighted-voting", "members.gru.grid={unit=[8]}", "unknown field `unit`"),
+        ("weighted-voting", "members.gru.grid=[{units=[0]}]", ">= 1"),
         ("bert-ensemble", "members.bayes.model.estimator=multinomial_nb", "needs sparse features"),
         ("bert-ensemble", "members.xgboost.model.params.depth=2", "no setting 'depth'"),
         ("soft-three-level", "features.tfidf2.weighting=glove", "single words"),
         ("soft-three-level", 'combiner.levels=[{a=["x"]}]', "the voter `a` names none of"),
+        ("weighted-voting", "features.bow.weighting=glove", "no member reads the features `bow`"),
+        ("weighted-voting", "features.bag.glove.file=x", 'need `weighting = "glove"`'),
+        ("weighted-voting", "members.svm.model.params.C=2", "`svm`: 'C' is in both"),
         ("legitimacy", "members.behaviour.features.weighting=tfidf", "not weighted"),
     ],
 )

@@ -9,7 +9,7 @@ from assay import Item
 from assay.errors import InputError
 from assay_training.data import Example
 from assay_training.sources import Sources
-from assay_training.splits import assign_folds, make_splits, read_rows
+from assay_training.splits import Rows, assign_folds, make_splits, read_rows, typical_first
 from tests.samples import PARAGRAPHS, labelled_rows, write_rows
 
 
@@ -101,3 +101,31 @@ def test_uneven_groups_give_the_validation_part_nearest_a_sixth_that_has_both_la
 def test_data_that_cannot_be_trained_on_says_why(split, rows, message):
     with pytest.raises(InputError, match=message):
         split(rows)
+
+
+def examples(rows):
+    return [
+        Example(Item(text=row["text"]), row["label"] == "fake", None, row.get("group"), Path("a"))
+        for row in rows
+    ]
+
+
+@pytest.mark.parametrize("share", [0.1, 1 / 6, 0.2, 0.35, 0.4])
+def test_the_share_that_is_asked_for_is_set_aside(share):
+    found = make_splits(Rows(examples(labelled_rows(600))), 3, 0, held_out=share)
+    assert len(found.validation) / 600 == pytest.approx(share, abs=0.01)
+
+
+def test_a_slow_member_is_scored_on_a_typical_fold_and_not_on_the_largest_group():
+    rows = labelled_rows(600)
+    for row in rows[1:360:2]:
+        row["group"] = "one large outlet"
+    found = make_splits(Rows(examples(rows)), 4, 0, held_out=0)
+    [odd] = {fold for row, fold in zip(found.train, found.folds, strict=True) if row.group}
+    assert typical_first(found)[-1] == odd
+
+
+def test_a_label_that_is_all_in_one_group_is_named_as_the_cause():
+    rows = [row | {"group": "one"} if row["label"] == "fake" else row for row in labelled_rows(200)]
+    with pytest.raises(InputError, match="holds nearly all rows of a label"):
+        make_splits(Rows(examples(rows)), 4, 0, held_out=0)

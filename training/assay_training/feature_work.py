@@ -18,6 +18,7 @@ from assay_training.checkpoints import digest, once
 from assay_training.embeddings import SavedEmbeddings, write_embedder
 from assay_training.glove import WordVectors, fit_vectors, read_vectors
 from assay_training.lexicon import write_lexicon
+from assay_training.pretrained import model_identity
 from assay_training.progress import Progress
 
 
@@ -63,8 +64,10 @@ class FeatureWork:
         return once(saved, lambda: fit_vectors(texts, features))
 
 
-def identity(features: Features) -> object:
-    """The settings, with a file of vectors standing for its content."""
+def identity(features: Features) -> Features:
+    """The settings, with a digest in place of each path: for saved work, and for the manifest."""
+    if isinstance(features, Embedding):
+        return replace(features, pretrained=model_identity(features.pretrained))
     if not isinstance(features, Terms | StemSequence) or not features.glove.file:
         return features
     if not (path := Path(features.glove.file)).is_file():

@@ -7,15 +7,24 @@ import msgspec
 
 from assay_training.members import FittedMember, MemberTrainer
 from assay_training.merit import merit
+from assay_training.vocabulary import EmptyVocabularyError
 
 log = logging.getLogger(__name__)
 
 
 def train_best(trainer: MemberTrainer) -> FittedMember | None:
-    """Of equally good choices, the first. None if the member has too few rows to learn from."""
+    """Of equally good choices, the first. None if the member has too little to learn from."""
     if not trainer.has_rows():
         log.info("Skipped `%s`: too few rows of each label have its fields.", trainer.name)
         return None
+    try:
+        return _search(trainer)
+    except EmptyVocabularyError as error:
+        log.info("Skipped `%s`: %s.", trainer.name, error)
+        return None
+
+
+def _search(trainer: MemberTrainer) -> FittedMember:
     member = trainer.member
     if not member.grid:
         return trainer.train()

@@ -23,7 +23,7 @@ from assay_training.logistic import calibration
 from assay_training.models.base import BaseModel, Job
 from assay_training.progress import Progress
 from assay_training.recipe import Member
-from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, rarer_count
+from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, rarer_count, typical_first
 
 
 class FittedMember(NamedTuple):
@@ -52,11 +52,13 @@ class MemberTrainer:
     progress: Progress
     # By folder. The members of one run share this.
     works: dict[Path, FeatureWork] = field(default_factory=dict)
+    # By the same folder. The choices of one grid share this.
+    prepared: dict[Path, Any] = field(default_factory=dict)
 
     def write_assets(self) -> FeatureWork:
         features, folder = self.member.features, self._folder
         if features.shared:
-            folder = self.run / f"features-{digest(identity(features))}"
+            folder = self.run / f"features-{digest(self._spec.features)}"
         work = self.works.setdefault(folder, FeatureWork(features, folder, self.progress))
 
         def write() -> None:
@@ -110,7 +112,10 @@ class MemberTrainer:
 
     @cached_property
     def _scored(self) -> list[int]:
-        return list(np.unique(self._folds[self._readable])[: self.member.scored_folds].tolist())
+        own = set(self._folds[self._readable].tolist())
+        return [fold for fold in typical_first(self.splits) if fold in own][
+            : self.member.scored_folds
+        ]
 
     @property
     def _final(self) -> int | None:
@@ -182,10 +187,12 @@ class MemberTrainer:
             return np.arange(len(self._lessons.items))
         return np.unique(self._work.extract(self._lessons.items).owners)
 
-    @cached_property
+    @property
     def _prepared(self) -> Any:
         model: BaseModel = self.member.model
-        return model.prepare(self._work, self._lessons.items)
+        if self._work.folder not in self.prepared:
+            self.prepared[self._work.folder] = model.prepare(self._work, self._lessons.items)
+        return self.prepared[self._work.folder]
 
     @cached_property
     def _work(self) -> FeatureWork:
@@ -195,7 +202,7 @@ class MemberTrainer:
     def _spec(self) -> ExpertSpec:
         member = self.member
         return ExpertSpec(
-            features=member.features,
+            features=identity(member.features),
             output=member.model.output,
             deferred=member.deferred,
             kinds=member.kinds,
@@ -205,7 +212,7 @@ class MemberTrainer:
     def _folder(self) -> Path:
         member = self.member
         rows = [(row.item, row.fake, row.source.name) for row in self.splits.train]
-        settings = identity(member.features), member.model, member.balance, self.seed
+        settings = self._spec.features, member.model.identity(), member.balance, self.seed
         chosen = member.kinds, member.weights, member.sentences
         return (
             self.run / f"{self.name}-{digest(settings, chosen, rows, self.splits.folds.tolist())}"

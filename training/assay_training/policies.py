@@ -52,11 +52,6 @@ def fit_policies(
     if not splits.validation:
         scored = ~np.any([member.passed_over for member in members.values()], axis=0)
         held, held_kinds = train.where(scored), train_kinds[scored]
-        if rarer_count(held.labels) < FEWEST_VALIDATION_ROWS:
-            raise InputError(
-                f"the scored folds hold fewer than {FEWEST_VALIDATION_ROWS} rows of one label. "
-                "Raise `scored_folds`, or give a --val file or more rows"
-            )
     by_kind = {k: (train.where(train_kinds == k), held.where(held_kinds == k)) for k in KINDS}
     enough = {
         kind: (own_train, own_held)

@@ -6,8 +6,17 @@ from typing import Any
 import torch
 import transformers
 
+from assay.bundle import file_hash
 from assay.errors import InputError
 from assay.features.tokens import TOKENIZER_FILE
+from assay_training.checkpoints import digest
+
+
+def model_identity(name: str) -> str:
+    """A name on the hub, or a digest of a folder's files."""
+    if not Path(name).is_dir():
+        return name
+    return digest([file_hash(path) for path in sorted(Path(name).iterdir()) if path.is_file()])
 
 
 def write_tokenizer(name: str, folder: Path) -> None:

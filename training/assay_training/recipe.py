@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from msgspec import Meta, Struct
 
@@ -14,6 +14,8 @@ from assay_training.models import Model
 from assay_training.sources import Sources, find_files
 from assay_training.splits import HELD_OUT
 from assay_training.thresholds import FalseAlarms
+
+Grid: TypeAlias = dict[str, Annotated[list[Any], Meta(min_length=1)]]
 
 
 class Sentences(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,7 +49,7 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
     sentences: Sentences | None = None
     # Values to try for settings of the model. The choice with the best accuracy on unseen rows,
     # less `miss_penalty` times its false-negative rate, is kept.
-    grid: dict[str, Annotated[list[Any], Meta(min_length=1)]] = {}
+    grid: Grid | Annotated[list[Grid], Meta(min_length=1)] = {}
     miss_penalty: Annotated[float, Meta(ge=0)] = 0.0
 
     def __post_init__(self) -> None:
@@ -57,8 +59,9 @@ class Member(Struct, frozen=True, forbid_unknown_fields=True):
             self.model.varied(choice).check(self.features)
 
     def choices(self) -> Iterator[dict[str, Any]]:
-        for values in product(*self.grid.values()):
-            yield dict(zip(self.grid, values, strict=True))
+        for grid in self.grid if isinstance(self.grid, list) else [self.grid]:
+            for values in product(*grid.values()):
+                yield dict(zip(grid, values, strict=True))
 
 
 class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from assay.errors import InputError
-from assay_training.recipe import Recipe
+from assay_training.recipe import Member, Recipe
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -49,16 +49,27 @@ def _apply(change: str, settings: dict[str, Any]) -> None:
 def _with_named_features(settings: dict[str, Any]) -> dict[str, Any]:
     """A member may name features of the recipe. With a list, there is a member for each."""
     named = msgspec.convert(settings.pop("features", {}), dict[str, Any])
-    members = {}
-    for name, member in msgspec.convert(
-        settings.get("members", {}), dict[str, dict[str, Any]]
-    ).items():
+    listed = msgspec.convert(settings.get("members", {}), dict[str, dict[str, Any]])
+    members, unread = {}, set(named)
+    for name, member in listed.items():
         given = member.get("features")
         if not isinstance(given, str | list):
-            members[name] = member
+            members[name] = _checked(name, member)
             continue
         for one in map(str, [given] if isinstance(given, str) else given):
             if one not in named:
                 raise InputError(f"the member `{name}` reads `{one}`, which is not in `features`")
-            members[name if one == given else f"{name}-{one}"] = member | {"features": named[one]}
+            unread.discard(one)
+            own = name if one == given else f"{name}-{one}"
+            members[own] = _checked(own, member | {"features": named[one]})
+    if unread:
+        raise InputError(f"no member reads the features `{min(unread)}`. Check the name")
     return settings | {"members": members}
+
+
+def _checked(name: str, member: dict[str, Any]) -> Member:
+    """msgspec's own errors leave out the keys of a table."""
+    try:
+        return msgspec.convert(member, Member)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the member `{name}`: {error}") from error

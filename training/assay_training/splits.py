@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 FEWEST_TRAINING_ROWS = 20
 FEWEST_VALIDATION_ROWS = 5
 HELD_OUT = 1 / 6
+_MOST_PARTS = 20
+_NOTABLE_GAP = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,15 @@ def make_splits(
     require_enough(train)
     if rows.validation is not None or held_out:
         require_enough(validation, FEWEST_VALIDATION_ROWS, "validation")
-    return Splits(train, assign_folds(train, folds, seed), validation, scope)
+    splits = Splits(train, assign_folds(train, folds, seed), validation, scope)
+    labels = labels_of(train)
+    outside = (labels[splits.folds != fold] for fold in np.unique(splits.folds))
+    if min(map(rarer_count, outside)) < FEWEST_VALIDATION_ROWS:
+        raise InputError(
+            "one group, or one set of near-duplicates, holds nearly all rows of a label. Add rows "
+            "from elsewhere, or use finer `group` values or none"
+        )
+    return splits
 
 
 def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
@@ -106,16 +117,29 @@ def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
     return fold_of[unit_of]
 
 
+def typical_first(splits: Splits) -> list[int]:
+    """The folds, by how near each is to its due share of each label. Groups make them uneven."""
+    counts = np.zeros((splits.folds.max() + 1, 2))
+    np.add.at(counts, (splits.folds, labels_of(splits.train)), 1)
+    gaps = np.abs(counts / counts.mean(axis=0) - 1).sum(axis=1)
+    return list(np.argsort(gaps // _NOTABLE_GAP, kind="stable").tolist())
+
+
 def rarer_count(labels: Indices) -> int:
     return int(np.bincount(labels, minlength=2).min())
 
 
 def _set_aside(rows: Sequence[Example], share: float, seed: int) -> Mask:
     """Of the parts with enough of both labels, the one nearest its due size. Groups are uneven."""
-    parts, labels = assign_folds(rows, round(1 / share), seed), labels_of(rows)
+    taken, count = (
+        max(Fraction(share), Fraction(1, _MOST_PARTS))
+        .limit_denominator(_MOST_PARTS)
+        .as_integer_ratio()
+    )
+    parts, labels = assign_folds(rows, count, seed), labels_of(rows)
     fit: list[Mask] = [
         held
-        for held in (parts == part for part in np.unique(parts))
+        for held in ((parts - first) % count < taken for first in np.unique(parts))
         if rarer_count(labels[held]) >= FEWEST_VALIDATION_ROWS
         and rarer_count(labels[~held]) >= FEWEST_TRAINING_ROWS
     ]

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,19 +10,30 @@ import numpy as np
 
 from assay import Item
 from assay.bundle import DataFile, Manifest, file_hash
+from assay.combiners.vote import Vote
 from assay.errors import InputError
 from assay_export.writer import FittedEnsemble
 from assay_training import checkpoints
+from assay_training.data import labels_of
 from assay_training.feature_work import FeatureWork
 from assay_training.findings import findings_of
 from assay_training.grid import train_best
 from assay_training.leaks import leak_warnings
 from assay_training.members import MemberTrainer
-from assay_training.policies import fit_policies
+from assay_training.policies import FittedPolicy, fit_policies
 from assay_training.progress import Progress, silent
 from assay_training.recipe import Recipe
 from assay_training.sources import Sources
-from assay_training.splits import Rows, Splits, make_splits, read_rows, require_enough
+from assay_training.splits import (
+    FEWEST_VALIDATION_ROWS,
+    Rows,
+    Splits,
+    make_splits,
+    rarer_count,
+    read_rows,
+    require_enough,
+    typical_first,
+)
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +57,7 @@ def warn_of_leaks(rows: Rows) -> None:
 
 def fit(recipe: Recipe, rows: Rows, run: Path, progress: Progress = silent) -> FittedEnsemble:
     splits = make_splits(rows, recipe.folds, recipe.seed, recipe.languages, recipe.held_out)
+    _require_scored_rows(recipe, splits)
     sizes = f"{len(splits.train):,}", f"{len(splits.validation):,}"
     log.info("Training on %s rows, with %s for validation.", *sizes)
     works: dict[Path, FeatureWork] = {}
@@ -62,9 +75,12 @@ def fit(recipe: Recipe, rows: Rows, run: Path, progress: Progress = silent) -> F
         if member := train_best(trainer):
             members[trainer.name] = member
     if all(member.spec.deferred for member in members.values()):
-        raise InputError("the data has none of the fields that this recipe's members read")
+        raise InputError("the data has none of the fields or words that this recipe's members read")
 
     policies = fit_policies(recipe, members, splits)
+    for name in [name for name in members if _has_no_vote(name, policies.values())]:
+        log.info("Left `%s` out of the bundle: it has no weight in the vote.", name)
+        del members[name]
     manifest = Manifest(
         name=recipe.name,
         experts={name: member.spec for name, member in members.items()},
@@ -92,6 +108,21 @@ def load_run(run: Path) -> FittedEnsemble:
         raise InputError(f"{run} holds no finished run. Run `assay train` to its end first")
     fitted: FittedEnsemble = checkpoints.load(run / _RESULT_FILE)
     return replace(fitted, assets={name: run / path for name, path in fitted.assets.items()})
+
+
+def _require_scored_rows(recipe: Recipe, splits: Splits) -> None:
+    count = min(member.scored_folds or recipe.folds for member in recipe.members.values())
+    scored = labels_of(splits.train)[np.isin(splits.folds, typical_first(splits)[:count])]
+    if not splits.validation and rarer_count(scored) < FEWEST_VALIDATION_ROWS:
+        raise InputError(
+            f"the scored folds hold fewer than {FEWEST_VALIDATION_ROWS} rows of one label. "
+            "Raise `scored_folds`, or give a --val file or more rows"
+        )
+
+
+def _has_no_vote(name: str, policies: Iterable[FittedPolicy]) -> bool:
+    combiners = (found.policy.combiner for found in policies)
+    return all(isinstance(one, Vote) and not one.weights[name] for one in combiners)
 
 
 def _data_files(splits: Splits) -> tuple[DataFile, ...]:

@@ -11,6 +11,10 @@ from assay.features.bag import HASH_BITS, Indexed
 from assay.features.fields import MISSING
 
 
+class EmptyVocabularyError(InputError):
+    """A member has nothing to learn from."""
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """`keys` are in order. `columns` and `weights` have one more entry, for all other ids."""
@@ -22,7 +26,7 @@ class Vocabulary:
     @classmethod
     def of(cls, keys: Indices, weights: Floats | None = None) -> Self:
         if len(keys) == 0:
-            raise InputError("no word recurs in the training rows. Lower the features' `min_rows`")
+            raise EmptyVocabularyError("no word or value recurs in as many rows as `min_rows` asks")
         weights = np.ones(len(keys)) if weights is None else weights
         return cls(keys, np.arange(len(keys) + 1), np.append(weights, 0))
 

@@ -14,6 +14,7 @@ from assay.features.base import FeatureSet, Inputs
 HASH_BITS = 32
 # A graph may widen each row to the whole vocabulary, or compare it with every training row.
 _ROWS_PER_CALL = 32
+_ENTRIES_PER_CALL = 1_000
 
 
 class Glove(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,18 +33,25 @@ class Indexed(FeatureSet, frozen=True):
     max_terms: Annotated[int, Meta(ge=1)] = 50_000
     glove: Glove = Glove()
 
+    def __post_init__(self) -> None:
+        if self.glove != Glove() and self.weighting != "glove":
+            raise ValueError('the settings under `glove` need `weighting = "glove"`')
+
 
 class Bag(Indexed, frozen=True):
     """Gives `ids`, their `counts` and the `rows` that they belong to, and the number of rows."""
 
     def parts(self, tensors: Tensors) -> Iterator[Tensors]:
-        size = int(tensors["size"][0])
-        for first in range(0, size, _ROWS_PER_CALL):
-            count = min(_ROWS_PER_CALL, size - first)
-            own = slice(*np.searchsorted(tensors["rows"], [first, first + count]))
+        rows, size, first = tensors["rows"], int(tensors["size"][0]), 0
+        starts = np.searchsorted(rows, np.arange(size + 1))
+        while first < size:
+            full = int(np.searchsorted(starts, starts[first] + _ENTRIES_PER_CALL))
+            end = min(first + _ROWS_PER_CALL, full, size)
+            own = slice(starts[first], starts[end])
             yield bag(
-                tensors["rows"][own] - first, tensors["ids"][own], tensors["counts"][own], count
+                rows[own] - first, tensors["ids"][own], tensors["counts"][own], end - first
             ).tensors
+            first = end
 
 
 def bag(rows: ArrayLike, ids: ArrayLike, counts: ArrayLike, size: int) -> Inputs:

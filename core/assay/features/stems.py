@@ -54,8 +54,11 @@ class Terms(Bag, frozen=True, tag="terms"):
     stop_words: bool = True
     lemmas: bool = False
     longest: Annotated[int, Meta(ge=1, le=4)] = 1
+    # Gives log(1 + count).
+    sublinear: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.weighting == "glove" and self.longest > 1:
             raise ValueError("GloVe has vectors for single words: set `longest = 1`")
 
@@ -71,7 +74,8 @@ class Terms(Bag, frozen=True, tag="terms"):
             runs = runs[:-1] * MULTIPLIER + stems[more:]
             keys.append((rows[more:] << HASH_BITS | runs)[rows[more:] == rows[:-more]])
         distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
-        return bag(distinct >> HASH_BITS, distinct % 2**HASH_BITS, counts, len(items))
+        values = np.log1p(counts) if self.sublinear else counts
+        return bag(distinct >> HASH_BITS, distinct % 2**HASH_BITS, values, len(items))
 
 
 class StemSequence(Indexed, frozen=True, tag="sequence"):

@@ -48,6 +48,10 @@ class BaseModel(Struct, frozen=True, tag_field="type", forbid_unknown_fields=Tru
         """With one choice from a grid."""
         return msgspec.convert({**msgspec.to_builtins(self), **settings}, type(self))
 
+    def identity(self) -> Self:
+        """The settings, with a digest in place of each path."""
+        return self
+
     def write_assets(self, folder: Path) -> None:
         """Write the files that the features need from the model, such as its tokenizer."""
 

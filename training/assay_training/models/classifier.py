@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from lightgbm.basic import LightGBMError
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
@@ -63,6 +64,8 @@ class Classifier(BaseModel, frozen=True, tag="sklearn"):
             raise ValueError(f"{self.estimator} needs {needs} features")
 
     def varied(self, settings: Mapping[str, Any]) -> Self:
+        if twice := self.params.keys() & settings.keys():
+            raise ValueError(f"{min(twice)!r} is in both `params` and `grid`. Set it in one")
         params = {**self.params, **settings}
         return type(self)(params.pop("estimator", self.estimator), params)
 
@@ -84,7 +87,7 @@ class Classifier(BaseModel, frozen=True, tag="sklearn"):
             # A recipe's `max_iter` is a budget: stopping there is what keeps a network smooth.
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 model.fit(vectors, job.labels, sample_weight=job.weights)
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, LightGBMError) as error:
             raise InputError(f"{self.estimator} could not be fitted: {error}") from error
         return FittedClassifier(self.estimator, vectoriser, model)
 

@@ -29,9 +29,9 @@ class Estimator(NamedTuple):
     draw: Callable[[Rows, Any], str]
     # Without it, the estimator gives probabilities.
     logits: Callable[[Any, Matrix], Floats] | None = None
-    # Trees must not be scaled: that moves float32 values across splits.
+    # Trees need no scaling.
     is_trees: bool = False
-    # Whether it takes NaN as it is.
+    # Whether it takes NaN as it is. A random forest would, but skl2onnx sends NaN the wrong way.
     takes_missing: bool = False
     needs: Literal["dense", "sparse", None] = None
     # Its graph holds the vectors of training rows.
@@ -39,7 +39,7 @@ class Estimator(NamedTuple):
 
 
 def _trees(make: Callable[..., Any], draw: Any = graphs.converted, **more: Any) -> Estimator:
-    return Estimator(make, draw, is_trees=True, **{"takes_missing": True, **more})
+    return Estimator(make, draw, is_trees=True, **more)
 
 
 ESTIMATORS = {
@@ -55,10 +55,14 @@ ESTIMATORS = {
         naive_bayes.GaussianNB, graphs.gaussian_bayes, _log_odds, needs="dense"
     ),
     "neural_network": Estimator(MLPClassifier, graphs.converted),
-    "boosted_trees": _trees(ensemble.HistGradientBoostingClassifier, needs="dense"),
+    "boosted_trees": _trees(
+        ensemble.HistGradientBoostingClassifier, needs="dense", takes_missing=True
+    ),
     "random_forest": _trees(ensemble.RandomForestClassifier),
-    "bagging": _trees(ensemble.BaggingClassifier, takes_missing=False),
-    "adaboost": _trees(ensemble.AdaBoostClassifier, takes_missing=False),
-    "xgboost": _trees(XGBClassifier, graphs.xgboost),
-    "lightgbm": _trees(partial(LGBMClassifier, verbose=-1, deterministic=True), graphs.lightgbm),
+    "bagging": _trees(ensemble.BaggingClassifier),
+    "adaboost": _trees(ensemble.AdaBoostClassifier),
+    "xgboost": _trees(XGBClassifier, graphs.xgboost, takes_missing=True),
+    "lightgbm": _trees(
+        partial(LGBMClassifier, verbose=-1, deterministic=True), graphs.lightgbm, takes_missing=True
+    ),
 }

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.utils.extmath import row_norms
 
 from assay.arrays import Floats, Indices
 from assay_export.matrices import Matrix
@@ -26,9 +27,11 @@ class Neighbours(BaseEstimator):  # type: ignore[misc]
     def fit(self, vectors: Matrix, labels: Indices, sample_weight: Floats) -> Self:
         if not isinstance(self.n_neighbors, int) or self.n_neighbors < 1:
             raise ValueError("`n_neighbors` must be a whole number, 1 or more")
-        self.count = min(self.n_neighbors, len(labels))
-        self.stored = vectors.astype(np.float64)
-        self.votes = np.eye(2)[labels] * sample_weight[:, None]
+        # A row with no known word would be nearer to most texts than those that share some words.
+        kept = row_norms(vectors) > 0
+        self.count = min(self.n_neighbors, int(kept.sum()))
+        self.stored = vectors[kept].astype(np.float64)
+        self.votes = (np.eye(2)[labels] * sample_weight[:, None])[kept]
         return self
 
     def decision_function(self, vectors: Matrix) -> Floats:

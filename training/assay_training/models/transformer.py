@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import torch
 from msgspec import Meta
+from msgspec.structs import replace
 
 from assay.arrays import Floats, Tensors
 from assay.features.base import Inputs
@@ -14,7 +15,7 @@ from assay_export.quantisation import round_weights
 from assay_export.torch_graph import write_torch_graphs
 from assay_training.models.base import BaseModel, Job
 from assay_training.models.fine_tuning import fine_tune, plan_steps, predict
-from assay_training.pretrained import load_body, mean_vectors, write_tokenizer
+from assay_training.pretrained import load_body, mean_vectors, model_identity, write_tokenizer
 
 
 class Transformer(BaseModel, frozen=True, tag="transformer"):
@@ -29,6 +30,9 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     # Each epoch draws this many items, in proportion to their weights.
     epoch_items: Annotated[int, Meta(ge=2)] | None = None
+
+    def identity(self) -> Self:
+        return replace(self, pretrained=model_identity(self.pretrained))
 
     def write_assets(self, folder: Path) -> None:
         write_tokenizer(self.pretrained, folder)

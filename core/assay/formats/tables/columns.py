@@ -81,8 +81,12 @@ class Header(NamedTuple):
 
 def best_header(rows: Sequence[Sequence[str]], layout: Layout) -> Header:
     """The one of the first rows that names the most fields, which may be none."""
+    headers: list[Header] = []
+    for index, row in enumerate(rows[:HEADER_ROWS]):
+        header = Header(index, row, _locate(row, layout))
+        if not _is_data(header, headers, rows):
+            headers.append(header)
     rows = rows[:HEADER_ROWS]
-    headers = [Header(index, row, _locate(row, layout)) for index, row in enumerate(rows)]
     if claims := [index for index, row in enumerate(rows) if liar.is_row(row)]:
         headers.append(Header(claims[0] - 1, liar.HEADER, _locate(liar.HEADER, layout)))
     elif any(name.isdecimal() for name in layout.names("text")):
@@ -94,6 +98,17 @@ def best_header(rows: Sequence[Sequence[str]], layout: Layout) -> Header:
         key=lambda header: (*header.rank, 0 if header.columns else sum(map(bool, header.names))),
         default=Header(-1, [], {}),
     )
+
+
+def _is_data(header: Header, above: Sequence[Header], rows: Sequence[Sequence[str]]) -> bool:
+    """A value such as "article" or "tweet" reads as the name of a column of text."""
+    if (at := header.columns.get("text")) is None:
+        return False
+    filled = sum(map(bool, header.names))
+    return any(
+        {"text", "title"} & other.columns.keys() and sum(map(bool, other.names)) >= filled
+        for other in above
+    ) or any(row != header.names and row[at : at + 1] == header.names[at : at + 1] for row in rows)
 
 
 def check_header(header: Header, layout: Layout) -> None:
