@@ -36,6 +36,13 @@ class Outcome(NamedTuple):
     findings: Sequence[Finding] = ()
 
 
+class Section(NamedTuple):
+    """Markdown for the page by its placeholder, and each method's outcome with that of `gated`."""
+
+    parts: dict[str, str]
+    pairs: dict[str, tuple[Outcome, Outcome]]
+
+
 @dataclass(frozen=True)
 class Runner:
     """`name` is a folder, in which the recipes of one protocol share their fits."""

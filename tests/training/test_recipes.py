@@ -149,8 +149,13 @@ def test_a_member_with_nothing_to_learn_or_no_vote_is_left_out(tmp_path):
     rows = [row | {"author": {"screen_name": f"user{row['id']}"}} for row in rows]
     sources = Sources([write_rows(tmp_path / "posts.jsonl", rows)])
     assert list(train(load_recipe("legitimacy"), sources, tmp_path).models) == ["behaviour"]
-    changes = ["members.demographics.features.min_rows=1", 'combiner={type="levels",levels=[{a=["*"]}]}']
-    assert list(train(load_recipe("legitimacy", changes), sources, tmp_path).models) == ["behaviour"]
+    changes = [
+        "members.demographics.features.min_rows=1",
+        'combiner={type="levels",levels=[{a=["*"]}]}',
+    ]
+    assert list(train(load_recipe("legitimacy", changes), sources, tmp_path).models) == [
+        "behaviour"
+    ]
 
 
 def test_a_list_of_features_makes_a_member_of_each():
