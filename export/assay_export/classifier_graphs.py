@@ -1,9 +1,12 @@
 """The part of a graph that takes a matrix to a logit, or to two probabilities."""
 
+import copy
+import re
 from typing import Any
 
 import numpy as np
 import onnxmltools
+from lightgbm import Booster
 from onnxmltools.convert.common import data_types
 from skl2onnx import convert_sklearn
 from skl2onnx.common.data_types import FloatTensorType
@@ -68,9 +71,29 @@ def xgboost(rows: Rows, model: Any) -> str:
     return op.through(onnxmltools.convert_xgboost(model, "classifier", _typed(model)), values)
 
 
+def boosted_trees(rows: Rows, model: Any) -> str:
+    model = copy.deepcopy(model)
+    for [tree] in model._predictors:
+        tree.nodes["num_threshold"] = _rounded_down(tree.nodes["num_threshold"])
+    return converted(rows, model)
+
+
 def lightgbm(rows: Rows, model: Any) -> str:
-    graph = onnxmltools.convert_lightgbm(model, "classifier", _typed(model), zipmap=False)
+    def rounded(line: re.Match[str]) -> str:
+        return " ".join(map(repr, _rounded_down(np.array(line[0].split(), np.float64)).tolist()))
+
+    # Without the trees' sizes in bytes, which the new thresholds change.
+    text = re.sub(r"(?m)^tree_sizes=.*\n", "", model.booster_.model_to_string())
+    trees = Booster(model_str=re.sub(r"(?m)(?<=^threshold=).+", rounded, text))
+    graph = onnxmltools.convert_lightgbm(trees, "classifier", _typed(model), zipmap=False)
     return rows.op.through(graph, rows.dense())
+
+
+def _rounded_down(thresholds: Floats) -> Floats:
+    """To float32, as ONNX stores them. Rounded up, one can reach a value that lay above it."""
+    near = thresholds.clip(max=np.finfo(np.float32).max).astype(np.float32)
+    below = np.where(near > thresholds, np.nextafter(near, np.float32("-inf")), near)
+    return below.astype(np.float64)
 
 
 def _typed(model: Any) -> list[tuple[str, Any]]:

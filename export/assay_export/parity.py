@@ -62,5 +62,5 @@ def _require_agreement(found: Mapping[str, float], rows: int) -> None:
         raise ParityError(
             f"no bundle was written: on {rows:,} rows it disagrees with the fitted models "
             f"({'; '.join(failures)}). The limits are {FLOAT_TOLERANCE} and {LABEL_AGREEMENT:.1%}. "
-            "An undertrained encoder is the usual cause: train it for longer, or on more rows"
+            "If it is an int8 encoder, train that for longer, or on more rows"
         )

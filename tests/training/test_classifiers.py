@@ -13,9 +13,10 @@ from assay.features import Behaviour, Demographics, Social, Terms
 from assay.graphs import FLOAT_GRAPH, Graph
 from assay_training.feature_work import FeatureWork
 from assay_training.models.base import Job
-from assay_training.models.classifier import Classifier
+from assay_training.models.classifier import Classifier, FittedClassifier
 from assay_training.models.estimators import ESTIMATORS
 from assay_training.models.neighbours import Neighbours
+from assay_training.models.vectors import AsGiven
 from assay_training.progress import silent
 from tests.samples import ALARMING, FILLER, SOBER, labelled_rows
 
@@ -56,6 +57,18 @@ def test_a_graph_gives_what_its_estimator_gives(tmp_path, estimator, features):
     expected = fitted.predict(tensors)
     assert np.ptp(expected, axis=0).max() > 0.05
     np.testing.assert_allclose(graph(tensors), expected, atol=1e-5, rtol=1e-5)
+
+
+@pytest.mark.parametrize("estimator", [name for name, kind in ESTIMATORS.items() if kind.is_trees])
+def test_trees_split_neighbouring_float32_values_as_their_graph_does(tmp_path, estimator):
+    for step in (1, 3):
+        grid = (np.int32(0x41200000) + np.arange(8, dtype=np.int32)).view(np.float32)[:, None]
+        values = grid[1 + step * LABELS]
+        model = ESTIMATORS[estimator].make().fit(values, LABELS)
+        fitted = FittedClassifier(estimator, AsGiven(1), model)
+        fitted.write_graphs(tmp_path)
+        found = Graph(tmp_path / FLOAT_GRAPH)({"values": grid})
+        np.testing.assert_allclose(found, fitted.predict({"values": grid}), atol=1e-5)
 
 
 @pytest.fixture(scope="module")

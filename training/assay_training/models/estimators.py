@@ -42,6 +42,9 @@ def _trees(make: Callable[..., Any], draw: Any = graphs.converted, **more: Any) 
     return Estimator(make, draw, is_trees=True, **more)
 
 
+# With `n_jobs` 0 it obeys OMP_NUM_THREADS, like the rest.
+_LIGHTGBM = partial(LGBMClassifier, verbose=-1, deterministic=True, n_jobs=0)
+
 ESTIMATORS = {
     "logistic_regression": Estimator(linear_model.LogisticRegression, graphs.linear, _margins),
     "sgd": Estimator(linear_model.SGDClassifier, graphs.linear, _margins),
@@ -56,13 +59,14 @@ ESTIMATORS = {
     ),
     "neural_network": Estimator(MLPClassifier, graphs.converted),
     "boosted_trees": _trees(
-        ensemble.HistGradientBoostingClassifier, needs="dense", takes_missing=True
+        ensemble.HistGradientBoostingClassifier,
+        graphs.boosted_trees,
+        needs="dense",
+        takes_missing=True,
     ),
     "random_forest": _trees(ensemble.RandomForestClassifier),
     "bagging": _trees(ensemble.BaggingClassifier),
     "adaboost": _trees(ensemble.AdaBoostClassifier),
     "xgboost": _trees(XGBClassifier, graphs.xgboost, takes_missing=True),
-    "lightgbm": _trees(
-        partial(LGBMClassifier, verbose=-1, deterministic=True), graphs.lightgbm, takes_missing=True
-    ),
+    "lightgbm": _trees(_LIGHTGBM, graphs.lightgbm, takes_missing=True),
 }
