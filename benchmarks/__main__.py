@@ -14,8 +14,9 @@ import numpy as np
 from assay import Item, Scorer
 from assay.graphs import usable_cores
 from assay_training.data import read_labelled
+from assay_training.rows import read_rows
 from assay_training.sources import Sources
-from assay_training.splits import make_splits, read_rows
+from assay_training.splits import make_splits
 from benchmarks import peers
 
 _ROUNDS = 7

@@ -9,8 +9,9 @@ import numpy as np
 
 from assay_training.cross_validation import distinct
 from assay_training.data import Example, labels_of, read_labelled
+from assay_training.folds import assign_folds
+from assay_training.rows import Rows, read_rows
 from assay_training.sources import Sources, find_files
-from assay_training.splits import Rows, assign_folds, read_rows
 
 # Of the paper's simulated rows.
 SCALING_FAKE_SHARE = 0.035

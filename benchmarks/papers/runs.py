@@ -20,7 +20,7 @@ from assay_training.evaluation import scores_of
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
 from assay_training.recipe_files import load_recipe
-from assay_training.splits import Rows
+from assay_training.rows import Rows
 from assay_training.training import fit
 
 

@@ -41,7 +41,7 @@ def cross_validate(
         from assay_training.data import labels_of, read_labelled
         from assay_training.evaluation import scores_of
         from assay_training.metrics import classification
-        from assay_training.splits import Rows
+        from assay_training.rows import Rows
         from assay_training.training import warn_of_leaks
 
     chosen = chosen_recipe(recipe, changes, seed)

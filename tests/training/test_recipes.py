@@ -15,8 +15,9 @@ from assay_training.metrics import auc
 from assay_training.recipe_files import BUILT_IN, load_recipe
 from assay_training.sources import Sources
 from assay_training.training import train
-from tests.programs import post, serving
+from tests.programs import assay, json_lines, post, serving
 from tests.samples import PARAGRAPHS, labelled_rows, write_rows, write_tiny_transformer
+from tests.topics import Topics
 
 
 def tiny(member):
@@ -96,6 +97,22 @@ def test_a_recipe_learns_and_is_served_without_the_training_libraries(bundle_of,
         explained = post(f"{url}/v1/score?explain=true", UNSEEN[int(expected.argmax())])
     np.testing.assert_allclose([verdict["score"] for verdict in served], expected, atol=1e-5)
     assert "wording" in {reason["type"] for reason in explained["reasons"]}
+
+
+@pytest.mark.parametrize(
+    "name", ["weighted-voting", "bert-ensemble", "soft-three-level", "legitimacy"]
+)
+def test_a_published_method_gives_its_scores_through_the_command_and_kafka(bundle_of, kafka, name):
+    options = "--model", bundle_of(name), "--device", "cpu"
+    expected = scores(Scorer.load(bundle_of(name), "cpu").score(ITEMS))
+    lines = [json.dumps(row) for row in UNSEEN]
+    printed = json_lines(assay("score", *options, stdin="\n".join(lines)).stdout)
+    topics = Topics(kafka)
+    topics.send(line.encode() for line in lines)
+    with topics.job(*options):
+        streamed = topics.verdicts(len(lines))
+    for verdicts in (printed, streamed):
+        np.testing.assert_allclose([verdict["score"] for verdict in verdicts], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", SMALL)

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from assay import Item
 from assay.errors import InputError
 from assay_training.data import Example
+from assay_training.folds import assign_folds, typical_first
+from assay_training.rows import Rows, read_rows
 from assay_training.sources import Sources
-from assay_training.splits import Rows, assign_folds, make_splits, read_rows, typical_first
+from assay_training.splits import make_splits
 from tests.samples import PARAGRAPHS, labelled_rows, write_rows
 
 
@@ -122,7 +124,7 @@ def test_a_slow_member_is_scored_on_a_typical_fold_and_not_on_the_largest_group(
         row["group"] = "one large outlet"
     found = make_splits(Rows(examples(rows)), 4, 0, held_out=0)
     [odd] = {fold for row, fold in zip(found.train, found.folds, strict=True) if row.group}
-    assert typical_first(found)[-1] == odd
+    assert typical_first(found.train, found.folds)[-1] == odd
 
 
 def test_a_label_that_is_all_in_one_group_is_named_as_the_cause():

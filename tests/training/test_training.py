@@ -15,8 +15,9 @@ from assay_training.metrics import auc
 from assay_training.models import fine_tuning
 from assay_training.progress import silent
 from assay_training.recipe_files import load_recipe
+from assay_training.rows import read_rows
 from assay_training.sources import Sources
-from assay_training.splits import make_splits, read_rows
+from assay_training.splits import make_splits
 from assay_training.thresholds import Allowance, FalseAlarms
 from assay_training.training import train
 from tests.samples import labelled_rows, write_rows

@@ -10,9 +10,11 @@ import numpy as np
 from assay import Verdict
 from assay.errors import InputError
 from assay_training.data import Example
+from assay_training.folds import assign_folds
 from assay_training.progress import Progress, silent
 from assay_training.recipe import Recipe
-from assay_training.splits import Rows, assign_folds, require_enough, without_repeats
+from assay_training.rows import Rows
+from assay_training.splits import require_enough, without_repeats
 from assay_training.training import fit
 
 log = logging.getLogger(__name__)

@@ -18,12 +18,13 @@ from assay_export.writer import FittedModel
 from assay_training.checkpoints import digest, once
 from assay_training.data import labels_of
 from assay_training.feature_work import FeatureWork, identity
+from assay_training.folds import typical_first
 from assay_training.lessons import Lessons, lessons_for
 from assay_training.logistic import calibration
 from assay_training.models.base import BaseModel, Job
 from assay_training.progress import Progress
 from assay_training.recipe import Member
-from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, rarer_count, typical_first
+from assay_training.splits import FEWEST_TRAINING_ROWS, Splits, rarer_count
 
 
 class FittedMember(NamedTuple):
@@ -113,9 +114,9 @@ class MemberTrainer:
     @cached_property
     def _scored(self) -> list[int]:
         own = set(self._folds[self._readable].tolist())
-        return [fold for fold in typical_first(self.splits) if fold in own][
-            : self.member.scored_folds
-        ]
+        return [
+            fold for fold in typical_first(self.splits.train, self.splits.folds) if fold in own
+        ][: self.member.scored_folds]
 
     @property
     def _final(self) -> int | None:

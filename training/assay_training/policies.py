@@ -18,12 +18,7 @@ from assay_training.data import labels_of, set_names
 from assay_training.members import FittedMember
 from assay_training.metrics import Figures, classification, share
 from assay_training.recipe import Recipe
-from assay_training.splits import (
-    FEWEST_TRAINING_ROWS,
-    FEWEST_VALIDATION_ROWS,
-    Splits,
-    rarer_count,
-)
+from assay_training.splits import FEWEST_TRAINING_ROWS, FEWEST_VALIDATION_ROWS, Splits, rarer_count
 
 log = logging.getLogger(__name__)
 

@@ -4,17 +4,17 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from assay.arrays import Indices, Mask
 from assay.errors import InputError
 from assay.scope import Scope
-from assay_training.data import Example, labels_of, read_labelled
-from assay_training.duplicates import near_duplicate_sets, text_key
+from assay_training.data import Example, labels_of
+from assay_training.duplicates import text_key
+from assay_training.folds import assign_folds
 from assay_training.languages import fit_scope
-from assay_training.sources import Sources
+from assay_training.rows import Rows
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,6 @@ FEWEST_TRAINING_ROWS = 20
 FEWEST_VALIDATION_ROWS = 5
 HELD_OUT = 1 / 6
 _MOST_PARTS = 20
-_NOTABLE_GAP = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,38 +31,6 @@ class Splits:
     folds: Indices
     validation: list[Example]
     scope: Scope
-
-
-class Rows(NamedTuple):
-    """As they were given. With `validation` None, training may set some rows aside."""
-
-    train: Sequence[Example]
-    validation: Sequence[Example] | None = None
-    test: Sequence[Example] = ()
-
-
-def read_rows(sources: Sources) -> Rows:
-    files = read_labelled([*sources.data, *sources.validation, *sources.test], sources.layout)
-    data, given = (
-        [row for path in dict.fromkeys(paths) for row in files[path]]
-        for paths in (sources.data, sources.validation)
-    )
-    test = [row for row in data + given if row.split == "test"]
-    for path in dict.fromkeys(sources.test):
-        # A file of dev rows alone, named only as a test file, is to be measured on.
-        is_measured = {row.split for row in files[path]} == {"dev"} and path not in (
-            *sources.data,
-            *sources.validation,
-        )
-        test += [row for row in files[path] if is_measured or row.split in ("test", None)]
-    train = [row for row in data if row.split in ("train", None)]
-    if not sources.validation:
-        dev = [row for row in data if row.split == "dev" and row.fake is not None]
-        return Rows(train, dev or None, test)
-    # A file that is given as both has its own splits.
-    own = {row.source for row in data}
-    chosen = [r for r in given if (r.split == "dev" if r.source in own else r.split != "test")]
-    return Rows(train, chosen, test)
 
 
 def make_splits(
@@ -93,36 +60,6 @@ def make_splits(
             "from elsewhere, or use finer `group` values or none"
         )
     return splits
-
-
-def assign_folds(rows: Sequence[Example], folds: int, seed: int) -> Indices:
-    """A fold never cuts through a group or, for rows with none, a set of near-duplicates."""
-    sets = iter(near_duplicate_sets([text_key(row.item) for row in rows if row.group is None]))
-    names = [f"set {next(sets)}" if row.group is None else f"group {row.group}" for row in rows]
-    _, unit_of = np.unique(names, return_inverse=True)
-    counts = np.zeros((unit_of.max() + 1, 2))
-    np.add.at(counts, (unit_of, labels_of(rows)), 1)
-    if len(counts) < 2:
-        raise InputError("the training rows form one group. Use finer `group` values, or none")
-    folds = min(folds, len(counts))
-    # Largest first, each to the fold that is shortest of its labels. scikit-learn's
-    # StratifiedGroupKFold does the same, but takes minutes over 100,000 groups.
-    shares = counts / counts.sum(axis=0).clip(1)
-    shuffled = np.random.default_rng(seed).permutation(len(counts))
-    filled = np.zeros((folds, 2))
-    fold_of = np.empty(len(counts), np.intp)
-    for unit in shuffled[np.argsort(-counts[shuffled].sum(axis=1), kind="stable")]:
-        fold_of[unit] = np.argmin(filled @ shares[unit])
-        filled[fold_of[unit]] += shares[unit]
-    return fold_of[unit_of]
-
-
-def typical_first(splits: Splits) -> list[int]:
-    """The folds, by how near each is to its due share of each label. Groups make them uneven."""
-    counts = np.zeros((splits.folds.max() + 1, 2))
-    np.add.at(counts, (splits.folds, labels_of(splits.train)), 1)
-    gaps = np.abs(counts / counts.mean(axis=0) - 1).sum(axis=1)
-    return list(np.argsort(gaps // _NOTABLE_GAP, kind="stable").tolist())
 
 
 def rarer_count(labels: Indices) -> int:

@@ -17,22 +17,21 @@ from assay_training import checkpoints
 from assay_training.data import labels_of
 from assay_training.feature_work import FeatureWork
 from assay_training.findings import findings_of
+from assay_training.folds import typical_first
 from assay_training.grid import train_best
 from assay_training.leaks import leak_warnings
 from assay_training.members import MemberTrainer
 from assay_training.policies import FittedPolicy, fit_policies
 from assay_training.progress import Progress, silent
 from assay_training.recipe import Recipe
+from assay_training.rows import Rows, read_rows
 from assay_training.sources import Sources
 from assay_training.splits import (
     FEWEST_VALIDATION_ROWS,
-    Rows,
     Splits,
     make_splits,
     rarer_count,
-    read_rows,
     require_enough,
-    typical_first,
 )
 
 log = logging.getLogger(__name__)
@@ -112,7 +111,9 @@ def load_run(run: Path) -> FittedEnsemble:
 
 def _require_scored_rows(recipe: Recipe, splits: Splits) -> None:
     count = min(member.scored_folds or recipe.folds for member in recipe.members.values())
-    scored = labels_of(splits.train)[np.isin(splits.folds, typical_first(splits)[:count])]
+    scored = labels_of(splits.train)[
+        np.isin(splits.folds, typical_first(splits.train, splits.folds)[:count])
+    ]
     if not splits.validation and rarer_count(scored) < FEWEST_VALIDATION_ROWS:
         raise InputError(
             f"the scored folds hold fewer than {FEWEST_VALIDATION_ROWS} rows of one label. "

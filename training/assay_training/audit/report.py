@@ -21,8 +21,9 @@ from assay_training.data import Split, in_sets, set_names
 from assay_training.intervals import Figure
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
+from assay_training.rows import read_rows
 from assay_training.sources import Sources
-from assay_training.splits import make_splits, read_rows
+from assay_training.splits import make_splits
 from assay_training.training import train
 
 log = logging.getLogger(__name__)
