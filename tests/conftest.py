@@ -3,6 +3,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from playwright.sync_api import sync_playwright
 
 import local_broker
 from assay import Scorer
@@ -51,6 +52,14 @@ def scorer():
 def server():
     with serving("--device", "cpu") as url:
         yield url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = need("chromium")
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=path, args=[offline])
 
 
 @pytest.fixture(scope="session")

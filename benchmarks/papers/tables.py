@@ -24,7 +24,8 @@ def accuracy(scores: Floats, labels: Indices) -> str:
 
 def compared(published: Mapping[str, float], outcomes: Mapping[str, Outcome]) -> str:
     """The paper's figures, ours on one set of rows, and always giving the commoner label."""
-    labels = next(iter(outcomes.values())).labels
+    first = next(iter(outcomes.values()))
+    labels = first.labels
     scores = {name: outcome.scores for name, outcome in outcomes.items()}
     scores["Always the commoner label"] = np.full(len(labels), float(labels.mean() > 0.5))
     rows = [["The paper", *(published.get(name, "") for name in ("accuracy", *_FIGURES))]]
@@ -33,7 +34,7 @@ def compared(published: Mapping[str, float], outcomes: Mapping[str, Outcome]) ->
         assert right is not None
         interval = f"{percent(right.value)} ({100 * right.low:.1f} to {100 * right.high:.1f})"
         rows.append([name, interval, *(percent(found[figure]) for figure in _FIGURES)])
-    title = f"{len(labels):,} rows, {labels.sum():,} fake"
+    title = f"{len(labels):,} rows, {labels.sum():,} fake, {np.sum(first.scores == 0)} unscored"
     return table([title, "Accuracy", *_FIGURES.values()], rows)
 
 

@@ -1,17 +1,8 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from assay import Item
-from tests.programs import need
 from tests.samples import PARAGRAPHS, POST
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = need("chromium")
-    with sync_playwright() as playwright:
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=path, args=[offline])
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix
 
 from assay import Item
@@ -12,18 +12,10 @@ from assay.bundle import DEFAULT_BUNDLE, read_manifest
 from assay_training.data import Example
 from assay_training.evaluation import Evaluation, differences
 from assay_training.report import page as report
-from tests.programs import assay, need
+from tests.programs import assay
 from tests.samples import POST, labelled_rows, write_rows
 
 MARKUP = '</blockquote><b>bold</b><img src="x"> $\\frac{$'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = need("chromium")
-    with sync_playwright() as playwright:
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND"
-        yield playwright.chromium.launch(executable_path=path, args=[offline])
 
 
 @pytest.fixture
