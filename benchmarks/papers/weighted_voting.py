@@ -1,6 +1,6 @@
 """The experiments of the weighted-voting paper. The published figures are its Tables 2 to 8."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -96,7 +96,7 @@ def _ceiling(voted: Outcome) -> float:
 
 def _beside(
     columns: Sequence[str],
-    published: dict[str, tuple[float, ...]] | dict[str, tuple[float, float]],
+    published: Mapping[str, Sequence[float]],
     ours: Sequence[dict[str, str]],
 ) -> str:
     rows = (
