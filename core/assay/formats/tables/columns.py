@@ -106,8 +106,7 @@ def _is_data(header: Header, above: Sequence[Header], rows: Sequence[Sequence[st
         return False
     filled = sum(map(bool, header.names))
     return any(
-        {"text", "title"} & other.columns.keys() and sum(map(bool, other.names)) >= filled
-        for other in above
+        "text" in other.columns and sum(map(bool, other.names)) >= filled for other in above
     ) or any(row != header.names and row[at : at + 1] == header.names[at : at + 1] for row in rows)
 
 
