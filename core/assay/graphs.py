@@ -53,7 +53,7 @@ class TransformerGraph:
     """Runs a transformer's graph on passages of like length."""
 
     def __init__(self, folder: Path, *, int8: bool = True, cuda: bool = False) -> None:
-        int8 = int8 and not cuda
+        int8 = int8 and not cuda and (folder / INT8_GRAPH).exists()
         self._graph = Graph(folder / (INT8_GRAPH if int8 else FLOAT_GRAPH), cuda=cuda)
         # Dynamic quantisation takes its scales from the whole input. One unpadded row a call
         # is what keeps an item's score independent of its batch mates.

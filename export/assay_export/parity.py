@@ -21,6 +21,14 @@ class ParityError(AssayError):
     """A graph that disagrees with the model that it was made from."""
 
 
+class RoundingError(ParityError):
+    """The float graphs agree, but the int8 graphs of `experts` change too many labels."""
+
+    def __init__(self, message: str, experts: Sequence[str]) -> None:
+        super().__init__(message)
+        self.experts = experts
+
+
 def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[str, float]:
     """Give each measurement by name, or raise `ParityError`."""
     forms = {}
@@ -52,15 +60,21 @@ def _probabilities(experts: Mapping[str, Expert], items: Sequence[Item]) -> dict
 
 
 def _require_agreement(found: Mapping[str, float], rows: int) -> None:
-    failures = [
-        f"{name} {value:.4g}"
+    failed = [
+        name
         for name, value in found.items()
         # Written so that NaN fails.
         if not (value >= LABEL_AGREEMENT if "agreeing" in name else value <= FLOAT_TOLERANCE)
     ]
-    if failures:
-        raise ParityError(
-            f"no bundle was written: on {rows:,} rows it disagrees with the fitted models "
-            f"({'; '.join(failures)}). The limits are {FLOAT_TOLERANCE} and {LABEL_AGREEMENT:.1%}. "
-            "If it is an int8 encoder, train that for longer, or on more rows"
-        )
+    if not failed:
+        return
+    message = (
+        f"no bundle was written: on {rows:,} rows it disagrees with the fitted models "
+        f"({'; '.join(f'{name} {found[name]:.4g}' for name in failed)}). "
+        f"The limits are {FLOAT_TOLERANCE} and {LABEL_AGREEMENT:.1%}"
+    )
+    rounded = [name for name in found if " int8: " in name]
+    if rounded and all("agreeing" in name for name in failed):
+        blamed = [name for name in rounded if name in failed] or rounded
+        raise RoundingError(message, [name.split()[0] for name in blamed])
+    raise ParityError(f"{message}. Try another model or other settings for that member")

@@ -1,5 +1,6 @@
 """Writes a bundle. It appears whole and checked, or not at all."""
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -16,10 +17,13 @@ from assay.bundle import CARD_FILE, MANIFEST_FILE, WORDS_FILE, Manifest, file_ha
 from assay.ensemble import Ensemble
 from assay.errors import BundleError
 from assay.expert import assemble
+from assay.graphs import INT8_GRAPH
 from assay.runtime import Placement
 from assay.scope import Scope
 from assay_export.card import Finding, model_card
-from assay_export.parity import check_parity
+from assay_export.parity import RoundingError, check_parity
+
+log = logging.getLogger(__name__)
 
 
 class FittedModel(Protocol):
@@ -73,16 +77,26 @@ def write_bundle(fitted: FittedEnsemble, out: Path) -> Manifest:
             model.write_graphs(draft / name)
         if words := sorted(fitted.scope.common_words):
             (draft / WORDS_FILE).write_bytes("".join(f"{word}\n" for word in words).encode())
-        paths = sorted(path for path in draft.rglob("*") if path.is_file())
-        files = {path.relative_to(draft).as_posix(): file_hash(path) for path in paths}
-        manifest = msgspec.structs.replace(fitted.manifest, files=files)
-        (draft / MANIFEST_FILE).write_bytes(
-            msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
-        )
-        parity = check_parity(draft, fitted.scorer(), fitted.sample)
+        manifest, parity = _seal(fitted, draft)
         card = model_card(manifest, fitted.notes, fitted.findings, parity, len(fitted.sample))
         (draft / CARD_FILE).write_text(card, encoding="utf-8")
         if out.exists():
             out.rename(Path(scratch, "old"))
         draft.rename(out)
     return manifest
+
+
+def _seal(fitted: FittedEnsemble, draft: Path) -> tuple[Manifest, dict[str, float]]:
+    """Write the manifest, and check the whole. An int8 graph that fails is left out."""
+    (draft / MANIFEST_FILE).unlink(missing_ok=True)
+    paths = sorted(path for path in draft.rglob("*") if path.is_file())
+    files = {path.relative_to(draft).as_posix(): file_hash(path) for path in paths}
+    manifest = msgspec.structs.replace(fitted.manifest, files=files)
+    (draft / MANIFEST_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    try:
+        return manifest, check_parity(draft, fitted.scorer(), fitted.sample)
+    except RoundingError as error:
+        for name in error.experts:
+            log.info("In int8, `%s` changes too many labels. It will run in float, slower.", name)
+            (draft / name / INT8_GRAPH).unlink()
+    return _seal(fitted, draft)

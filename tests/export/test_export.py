@@ -40,7 +40,9 @@ def test_parity_catches_a_small_drift_in_any_expert(fitted, bundle, name):
         check_parity(bundle, with_drift(fitted, name).scorer(), fitted.sample)
 
 
-def test_parity_catches_an_int8_graph_that_changes_labels(fitted, bundle, monkeypatch):
+def test_an_int8_graph_that_changes_labels_is_caught_and_left_out(
+    fitted, bundle, monkeypatch, tmp_path
+):
     load = parity.load_graph
 
     def damaged(folder, spec, int8):
@@ -50,6 +52,14 @@ def test_parity_catches_an_int8_graph_that_changes_labels(fitted, bundle, monkey
     monkeypatch.setattr(parity, "load_graph", damaged)
     with pytest.raises(ParityError, match="encoder int8: labels agreeing"):
         check_parity(bundle, fitted.scorer(), fitted.sample)
+    files = write_bundle(fitted, tmp_path).files
+    assert "encoder/float.onnx" in files
+    assert "encoder/int8.onnx" not in files
+    items = fitted.sample[:50]
+    found = Scorer.load(tmp_path, "cpu").ensemble.experts["encoder"].logits(items)
+    assert found == pytest.approx(
+        fitted.scorer().ensemble.experts["encoder"].logits(items), abs=1e-4
+    )
 
 
 def test_a_failed_export_leaves_the_earlier_bundle_and_nothing_else(fitted, bundle):

@@ -111,7 +111,7 @@ def test_saved_work_depends_on_the_content_of_a_file_of_vectors(tmp_path):
 def test_fitted_vectors_are_closest_for_words_of_one_topic():
     rng = random.Random(0)
     texts = [rng.choices(range(1 + n % 3 * 10, 11 + n % 3 * 10), k=20) for n in range(150)]
-    keys, table = fit_vectors(texts, Terms(glove=Glove(size=8)))
+    keys, table = fit_vectors(texts, Terms(weighting="glove", glove=Glove(size=8)))
     distances = np.linalg.norm(table[:-1, None] - table[:-1], axis=2)
     same_topic = (keys[:, None] - 1) // 10 == (keys - 1) // 10
     assert distances[same_topic].max() < distances[~same_topic].min()

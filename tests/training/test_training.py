@@ -94,7 +94,7 @@ def test_saved_work_is_not_reused_for_other_data_or_another_seed(recipe, tmp_pat
 def test_saved_scores_are_not_reused_for_another_model(recipe, labelled_file, tmp_path):
     def policies(run, **settings):
         members = {"ngram": msgspec.structs.replace(recipe.members["ngram"], **settings)}
-        chosen = msgspec.structs.replace(recipe, members=members)
+        chosen = msgspec.structs.replace(recipe, members=members, held_out=0.2)
         return train(chosen, Sources([labelled_file]), tmp_path / run).manifest.policies
 
     without_refit = policies("used", refit=False)

@@ -1,6 +1,5 @@
 """What a run chose and learned, for the model card."""
 
-import logging
 from collections.abc import Iterator, Mapping
 
 from assay.features.fields import Demographics
@@ -12,7 +11,7 @@ from assay_training.models.estimators import ESTIMATORS
 from assay_training.policies import FittedPolicy
 from assay_training.recipe import Recipe
 
-log = logging.getLogger(__name__)
+DISCLOSURE = "Training data in the bundle"
 
 
 def findings_of(
@@ -21,8 +20,7 @@ def findings_of(
     found = []
     if text := " ".join(_disclosures(members)):
         text += " Share this bundle only with people who may see the training data."
-        log.warning("warning: %s", text)
-        found.append(Finding("Training data in the bundle", text))
+        found.append(Finding(DISCLOSURE, text))
     chosen = [
         (name, ", ".join(f"{key} = {value}" for key, value in member.chosen.items()))
         for name, member in members.items()

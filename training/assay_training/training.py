@@ -16,7 +16,7 @@ from assay_export.writer import FittedEnsemble
 from assay_training import checkpoints
 from assay_training.data import labels_of
 from assay_training.feature_work import FeatureWork
-from assay_training.findings import findings_of
+from assay_training.findings import DISCLOSURE, findings_of
 from assay_training.folds import typical_first
 from assay_training.grid import train_best
 from assay_training.leaks import leak_warnings
@@ -46,7 +46,11 @@ def train(
     rows = read_rows(sources)
     require_enough([row for row in rows.train if row.fake is not None])
     warn_of_leaks(rows)
-    return fit(recipe, rows, run, progress)
+    fitted = fit(recipe, rows, run, progress)
+    for finding in fitted.findings:
+        if finding.title == DISCLOSURE:
+            log.warning("warning: %s", finding.text)
+    return fitted
 
 
 def warn_of_leaks(rows: Rows) -> None:
