@@ -56,7 +56,7 @@ def fit_policies(
     }
     if len(enough) < len(KINDS):
         commonest = max(KINDS, key=lambda kind: len(by_kind[kind][0].labels))
-        log.info("One gate serves both kinds of item: the rows are mostly of %ss.", commonest)
+        log.info("Both kinds of item are judged alike: the rows are mostly of %ss.", commonest)
         enough = {commonest: (train, held)}
     policies = {kind: _fit_policy(recipe, members, *rows) for kind, rows in enough.items()}
     useless = [kind for kind, found in policies.items() if (found.figures["auc"] or 0) <= 0.5]

@@ -61,8 +61,8 @@ def warn_of_leaks(rows: Rows) -> None:
 def fit(recipe: Recipe, rows: Rows, run: Path, progress: Progress = silent) -> FittedEnsemble:
     splits = make_splits(rows, recipe.folds, recipe.seed, recipe.languages, recipe.held_out)
     _require_scored_rows(recipe, splits)
-    sizes = f"{len(splits.train):,}", f"{len(splits.validation):,}"
-    log.info("Training on %s rows, with %s for validation.", *sizes)
+    held = f"{len(splits.validation):,}" if splits.validation else "their out-of-fold scores"
+    log.info("Training on %s rows, with %s for validation.", f"{len(splits.train):,}", held)
     works: dict[Path, FeatureWork] = {}
     trainers = [
         MemberTrainer(name, member, splits, recipe.seed, run, progress, works)
