@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 def train_best(trainer: MemberTrainer) -> FittedMember | None:
     """Of equally good choices, the first. None if the member has too little to learn from."""
     if not trainer.has_rows():
-        log.info("Skipped `%s`: too few rows of each label have its fields.", trainer.name)
+        log.info("Skipped `%s`: too few rows are of its kind, or have its fields.", trainer.name)
         return None
     try:
         return _search(trainer)
