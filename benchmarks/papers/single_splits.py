@@ -86,6 +86,6 @@ def _choices(outcome: Outcome, title: str) -> str:
     """A table of the model card, in percent."""
     [found] = [one for one in outcome.findings if one.title.startswith(title)]
     named = [dict(zip(found.header, row, strict=True)) for row in found.rows]
-    shown = {"accuracy": "Accuracy", "false_negative_rate": "Missed", "auc": "AUC"}
+    shown = {"accuracy": "Accuracy", "recall": "Recall", "auc": "AUC"}
     rows = ([own[""], *(f"{own[name]:.2%}".rstrip("%") for name in shown)] for own in named)
     return table(["", *shown.values()], rows)
