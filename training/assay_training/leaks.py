@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -13,6 +13,7 @@ from scipy.stats import hypergeom
 
 from assay import Author, Item
 from assay.arrays import Indices, Mask
+from assay.features.author import seconds
 from assay_training.data import Example, labels_of
 from assay_training.duplicates import nearly_among, plain_words, text_key
 from assay_training.metrics import placements
@@ -194,18 +195,12 @@ def _categories(values: list[Value]) -> Indices:
         counts = Counter(values)
         codes = {value: code for code, value in enumerate(counts, 1) if counts[value] > 1}
         return np.array([codes.get(value, 0) for value in values])
-    numbers = np.array([_number(value) for value in values], np.float64)
+    numbers = np.array([seconds(v) if isinstance(v, datetime) else v for v in values], np.float64)
     known = np.sort(numbers[~np.isnan(numbers)])
     if len(known) == 0:
         return np.zeros(len(values), np.intp)
     bins = min(_MOST_BINS, 2 + len(known) // 20)
     return np.where(np.isnan(numbers), -1, placements(numbers, known) * bins).astype(np.intp) + 1
-
-
-def _number(value: Value) -> Value:
-    if isinstance(value, datetime):
-        return value.replace(tzinfo=value.tzinfo or UTC).timestamp()
-    return value
 
 
 def _points_to_fake(categories: Indices, fake: Mask) -> Mask:

@@ -45,9 +45,7 @@ class VoteMethod(BaseMethod, frozen=True, tag="vote"):
         return Vote({name: weight / total for name, weight in weights.items()}, self.hard)
 
     def findings(self, validation: Scored) -> list[Finding]:
-        text = "Each expert's share of the vote, set on the validation rows."
-        weights = self.vote(validation).weights
-        return [Finding("Vote", text, ("Expert", "Weight"), list(weights.items()))]
+        return [_shares(self.vote(validation))]
 
     def _refined(self, start: dict[str, float], rows: Scored) -> dict[str, float]:
         """By Optuna's tree-structured Parzen estimator. `start` is the first trial."""
@@ -78,17 +76,24 @@ class BestVoteMethod(BaseMethod, frozen=True, tag="best_vote"):
         validation: Scored,
         false_alarms: FalseAlarms,
     ) -> Vote:
-        return self.votes[self._best(validation)].vote(validation)
+        votes = self._fitted(validation)
+        return votes[_most_accurate(votes, validation)]
 
     def findings(self, validation: Scored) -> list[Finding]:
-        best = self._best(validation)
-        votes = {name: method.vote(validation) for name, method in self.votes.items()}
+        votes = self._fitted(validation)
+        best = _most_accurate(votes, validation)
         text = f"On the validation rows. The bundle uses `{best}`."
         compared = figures_of("Votes compared", text, votes, validation)
-        return [compared, *self.votes[best].findings(validation)]
+        return [compared, _shares(votes[best])]
 
-    def _best(self, rows: Scored) -> str:
-        def accuracy(name: str) -> float:
-            return merit(sigmoid(self.votes[name].vote(rows).combine(rows.opinions)), rows.labels)
+    def _fitted(self, rows: Scored) -> dict[str, Vote]:
+        return {name: method.vote(rows) for name, method in self.votes.items()}
 
-        return max(self.votes, key=accuracy)
+
+def _most_accurate(votes: Mapping[str, Vote], rows: Scored) -> str:
+    return max(votes, key=lambda n: merit(sigmoid(votes[n].combine(rows.opinions)), rows.labels))
+
+
+def _shares(vote: Vote) -> Finding:
+    text = "Each expert's share of the vote, set on the validation rows."
+    return Finding("Vote", text, ("Expert", "Weight"), list(vote.weights.items()))
