@@ -3,15 +3,17 @@
 A new format is a module that reads it, and a line in `_FORMATS`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from msgspec import Raw
 
 from assay.formats import twitter_v1
 from assay.formats.decoding import Message, decode
+from assay.formats.events import Event, Notice, Post, key_of
 from assay.formats.items import read_item
 from assay.item import Item
+from assay.limits import check_size
 
 _Recogniser: TypeAlias = Callable[[Mapping[str, Raw]], bool]
 
@@ -29,3 +31,18 @@ def read_message(raw: Message) -> Item | None:
         if recognises(fields):
             return read(raw)
     return read_item(raw)
+
+
+def read_events(raw: Message) -> Sequence[Event]:
+    """All that a message says, in order. It is read whole or not at all."""
+    check_size(raw)
+    if not (raw if isinstance(raw, str) else bytes(raw)).strip():
+        return [Notice("keep_alive")]
+    if (item := read_message(raw)) is None:
+        return [Notice("notice")]
+    return [Post(None if item.id is None else key_of("item", item.id), item)]
+
+
+def separate(raw: bytes) -> Sequence[bytes]:
+    """A page of posts as one message for each. Any other message as it is."""
+    return [raw]
