@@ -17,10 +17,11 @@ from assay.arrays import Indices, Mask
 from assay.errors import InputError
 from assay.formats.decoding import Message, decode
 from assay.formats.entries import Origin, Record, Rejected
+from assay.formats.events import Post
 from assay.formats.files import file_name, read_records
 from assay.formats.labels import settle_labels
 from assay.formats.layout import AUTOMATIC, Layout
-from assay.formats.messages import read_message
+from assay.formats.messages import read_events
 
 log = logging.getLogger(__name__)
 
@@ -56,14 +57,15 @@ def read_examples(path: Path, layout: Layout = AUTOMATIC) -> Iterator[Example | 
     """Holds a file's rows, since what a label or an outlet means depends on the other rows."""
     messages = Origin(file_name(path), "label")
 
-    def read(raw: Message, place: str) -> Record | None:
-        item = read_message(raw)
-        if item is None:
-            return None
+    def read(raw: Message, place: str) -> list[Record]:
+        items = [event.item for event in read_events(raw) if isinstance(event, Post)]
+        if not items:
+            return []
         marks = decode(raw, _Annotation)
         label, group = ("" if mark is None else str(mark) for mark in (marks.label, marks.group))
         original = marks.label_original if isinstance(marks.label_original, str) else ""
-        return Record(item, messages, place, label, marks.split or "", group, "", original)
+        split = marks.split or ""
+        return [Record(item, messages, place, label, split, group, "", original) for item in items]
 
     tables: dict[Origin, list[Record]] = {}
     for entry in read_records(path, read, layout):

@@ -38,6 +38,14 @@ def decode(raw: Message, record: type[T]) -> T:
         ) from error
 
 
+def encode(value: object) -> bytes:
+    """What UTF-8 cannot hold, such as a stray byte in a file's name, becomes a question mark."""
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeError:
+        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode(errors="replace")
+
+
 def _mended(raw: Message) -> bytes:
     """What programs write and msgspec refuses: NaN for a missing number, and half of an emoji."""
     value = json.loads(raw if isinstance(raw, str) else bytes(raw), parse_constant=lambda _: None)

@@ -6,24 +6,36 @@ import pkgutil
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from assay.errors import InputError
-from assay.formats.decoding import Message
-from assay.formats.entries import Record, Rejected
+from assay.formats import sse
+from assay.formats.decoding import encode
+from assay.formats.entries import Origin, Record, Rejected
+from assay.formats.events import Event, Post
 from assay.formats.framing import Stream, split_messages
+from assay.formats.items import post_of
 from assay.formats.layout import AUTOMATIC, Layout
-from assay.formats.messages import read_message
+from assay.formats.messages import read_events
 from assay.formats.page import read_page
 from assay.item import Item
 from assay.limits import MAX_MESSAGE_BYTES, check_size
 
-__all__ = ["STANDARD_INPUT", "Rejected", "file_name", "read_items", "read_records"]
+__all__ = [
+    "STANDARD_INPUT",
+    "Rejected",
+    "file_name",
+    "read_file_events",
+    "read_items",
+    "read_messages",
+    "read_records",
+]
 
 T = TypeVar("T")
+_Reader: TypeAlias = Callable[[bytes, str], Iterable[T]]
 
 STANDARD_INPUT = Path("-")
 # By name, so that a run that reads no table imports none of their libraries.
@@ -37,17 +49,38 @@ _JSON = re.compile(r'\A\s*([\[{]|\Z)|^\s*\{\s*"[^"]', re.MULTILINE)
 
 
 def read_items(path: Path, layout: Layout = AUTOMATIC) -> Iterator[Item | Rejected]:
-    """A saved page or a text file is one item. Any other file is a table, or holds JSON."""
-    if read_whole := _DOCUMENTS.get(_suffix(path)):
-        return _opened(path, lambda stream: iter([read_whole(_whole(stream), path.name)]))
-    entries = read_records(path, lambda message, _: read_message(message), layout)
-    return (entry.item if isinstance(entry, Record) else entry for entry in entries)
+    """The posts and articles of a file, without its deletions and notices."""
+    for entry in read_file_events(path, layout):
+        if isinstance(entry, Post):
+            yield entry.item
+        elif isinstance(entry, Rejected):
+            yield entry
+
+
+def read_file_events(path: Path, layout: Layout = AUTOMATIC) -> Iterator[Event | Rejected]:
+    """All that a file says, in order."""
+    for entry in _entries(path, lambda message, _: read_events(message), layout):
+        yield post_of(entry.item) if isinstance(entry, Record) else entry
+
+
+def read_messages(path: Path, layout: Layout = AUTOMATIC) -> Iterator[tuple[str, bytes] | Rejected]:
+    """A file as messages for a stream, each with its place, such as "posts.jsonl, line 3".
+
+    JSON is passed on unread, good or bad. Rows, pages and text files become items in JSON.
+    """
+    name = file_name(path)
+    for entry in _entries(path, lambda message, place: [(f"{name}, {place}", message)], layout):
+        if isinstance(entry, Record):
+            place = f"{entry.origin.name}, {entry.place}" if entry.place else name
+            yield place, encode(entry.item)
+        else:
+            yield entry
 
 
 def read_records(
-    path: Path, read: Callable[[Message, str], T | None], layout: Layout = AUTOMATIC
+    path: Path, read: _Reader[T], layout: Layout = AUTOMATIC
 ) -> Iterator[T | Record | Rejected]:
-    """A table's rows, or what `read` makes of each JSON message and its place. None skips one."""
+    """A table's rows, or what `read` makes of each JSON message and its place."""
 
     def records(stream: Stream) -> Iterator[T | Record | Rejected]:
         if reader := _table_reader(path, stream):
@@ -57,12 +90,22 @@ def read_records(
         for place, message in split_messages(stream):
             try:
                 check_size(message)
-                if (record := read(message, place)) is not None:
-                    yield record
+                yield from read(message, place)
             except InputError as error:
                 yield Rejected(f"{file_name(path)}, {place}", error)
 
     return _opened(path, records)
+
+
+def _entries(path: Path, read: _Reader[T], layout: Layout) -> Iterator[T | Record | Rejected]:
+    """A saved page or a text file is one item. Any other file is a table, or holds messages."""
+    if (read_whole := _DOCUMENTS.get(_suffix(path))) is None:
+        return read_records(path, read, layout)
+
+    def document(stream: Stream) -> Iterator[Record]:
+        yield Record(read_whole(_whole(stream), path.name), Origin(file_name(path), None), "")
+
+    return _opened(path, document)
 
 
 def file_name(path: Path) -> str:
@@ -70,15 +113,14 @@ def file_name(path: Path) -> str:
 
 
 def _table_reader(path: Path, stream: Stream) -> str | None:
-    """By the suffix. A pipe has none, and holds CSV unless it looks like JSON."""
+    """By the suffix. A pipe has none, and holds CSV unless it looks like messages."""
     if _suffix(path) == ".parquet":
         raise InputError("Parquet cannot be read. Save it as CSV or JSON Lines")
     if _suffix(path):
         return _TABLES.get(_suffix(path))
     head = stream.peek(4096)
-    return (
-        None if _JSON.search(head.decode(json.detect_encoding(head), "ignore")) else _TABLES[".csv"]
-    )
+    text = head.decode(json.detect_encoding(head), "ignore")
+    return None if _JSON.search(text) or sse.FIELD.match(text.lstrip()) else _TABLES[".csv"]
 
 
 def _opened(path: Path, read: Callable[[Stream], Iterator[T]]) -> Iterator[T | Rejected]:

@@ -7,9 +7,14 @@ import msgspec
 from assay.errors import InputError
 from assay.formats.dates import read_moment
 from assay.formats.decoding import Message, decode
+from assay.formats.events import Post, key_of
 from assay.item import Item
 
 _LOOSELY_SPELT = ("kind", "created_at", "author.created_at")
+
+
+def post_of(item: Item) -> Post:
+    return Post(None if item.id is None else key_of("item", item.id), item)
 
 
 def read_item(raw: Message) -> Item:

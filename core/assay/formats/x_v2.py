@@ -1,0 +1,23 @@
+"""Posts of the X API v2."""
+
+# What a request must ask for, so that the reader gets all that it uses.
+EXPANSIONS = ("author_id", "referenced_tweets.id", "referenced_tweets.id.author_id")
+TWEET_FIELDS = (
+    "author_id",
+    "created_at",
+    "edit_history_tweet_ids",
+    "entities",
+    "lang",
+    "note_tweet",
+    "referenced_tweets",
+    "source",
+)
+USER_FIELDS = (
+    "created_at",
+    "description",
+    "location",
+    "public_metrics",
+    "username",
+    "verified",
+    "verified_type",
+)
