@@ -5,10 +5,11 @@ import hypothesis
 import pytest
 from playwright.sync_api import sync_playwright
 
-import local_broker
 from assay import Scorer
+from local_broker import LocalBroker, free_port
 from tests import samples
 from tests.programs import need, serving
+from tests.secured import Secured
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -63,12 +64,23 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def kafka(tmp_path_factory):
+def secured(tmp_path_factory):
+    need("openssl")
+    return Secured(tmp_path_factory.mktemp("tls"))
+
+
+@pytest.fixture(scope="session")
+def broker(secured, tmp_path_factory):
     need("java")
     need("mvn")
-    port = local_broker.free_port()
-    with local_broker.broker(tmp_path_factory.mktemp("kafka"), port):
-        yield f"127.0.0.1:{port}"
+    with LocalBroker(tmp_path_factory.mktemp("kafka"), free_port(), secured.properties) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def kafka(broker):
+    """The address of the listener that asks for no login."""
+    return broker.address
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager
 
@@ -14,14 +15,14 @@ from local_broker import free_port, is_listening
 
 ASSAY = [sys.executable, "-m", "assay_cli"]
 
-_PACKAGES = {"java": "default-jre-headless", "mvn": "maven", "chromium": "chromium"}
+_PACKAGES = {"java": "default-jre-headless", "mvn": "maven"}
 
 
 def need(program):
     """The program's path. Without it, the test is skipped with the command that installs it."""
     path = shutil.which(program)
     if path is None:
-        pytest.skip(f"needs {program}: apt-get install {_PACKAGES[program]}")
+        pytest.skip(f"needs {program}: apt-get install {_PACKAGES.get(program, program)}")
     return path
 
 
@@ -68,3 +69,21 @@ def post(url, body, content_type="application/json"):
     request = urllib.request.Request(url, data, {"Content-Type": content_type})
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
         return json.load(response)
+
+
+def get(url):
+    """The status and the body."""
+    try:
+        response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url)
+    except urllib.error.HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.read().decode()
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result

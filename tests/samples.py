@@ -116,3 +116,7 @@ def write_tiny_transformer(folder):
     )
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+def message(item_id, text="a post"):
+    return json.dumps({"id": item_id, "text": text}).encode()

@@ -1,13 +1,17 @@
 """The entry point, and the table of commands."""
 
+import logging
 import sys
 
 import typer
 
 from assay import AssayError
-from assay_cli import audit, cross_validate, evaluate, export, score, serve, stream, train
+from assay_cli import audit, cross_validate, evaluate, export, replay, score, serve, stream, train
 from assay_cli.options import ManyValuesCommand
-from assay_cli.terminal import report, start_logging
+from assay_cli.terminal import start_logging
+from assay_stream.logs import event
+
+log = logging.getLogger(__name__)
 
 app = typer.Typer(
     help="Scores posts and articles for signs of misinformation. Triage, never a ruling on truth.",
@@ -20,6 +24,7 @@ app = typer.Typer(
 app.command()(score.score)
 app.command()(serve.serve)
 app.command()(stream.stream)
+app.command()(replay.replay)
 app.command(cls=ManyValuesCommand)(train.train)
 app.command()(export.export)
 app.command()(evaluate.evaluate)
@@ -32,5 +37,5 @@ def main() -> None:
     try:
         app()
     except (AssayError, OSError) as error:
-        report(f"error: {error}")
+        log.error("error: %s", error, extra=event("error"))
         sys.exit(1)

@@ -1,51 +1,113 @@
 """`assay stream`"""
 
-import signal
-import threading
-from typing import Annotated
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from assay import Scorer
+from assay.runtime import Device
+from assay_cli.kafka_options import (
+    DeadLetterOption,
+    DeliveryOption,
+    GroupOption,
+    InputOption,
+    LogFormatOption,
+    broker_from,
+    dead_letter_topic,
+)
+from assay_cli.option_groups import with_options
 from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
+from assay_cli.terminal import start_logging
+from assay_stream.logs import LogFormat
+from assay_stream.stopping import Stop
+
+if TYPE_CHECKING:
+    from assay_stream.broker import Broker
 
 
+@with_options(broker=broker_from)
 def stream(
-    bootstrap_servers: Annotated[
-        str, typer.Option(envvar="ASSAY_BOOTSTRAP_SERVERS", metavar="HOST:PORT[,...]")
-    ],
-    input_topic: Annotated[
-        str, typer.Option("--input", envvar="ASSAY_INPUT", help="The topic of items and tweets.")
-    ] = "posts",
+    broker: "Broker | None",
+    input_topic: InputOption = "posts",
     output: Annotated[
-        str, typer.Option(envvar="ASSAY_OUTPUT", help="The topic for verdicts.")
+        str, typer.Option(envvar="ASSAY_OUTPUT", metavar="TOPIC", help="The topic for verdicts.")
     ] = "verdicts",
-    dead_letter: Annotated[
-        str | None,
+    dead_letter: DeadLetterOption = None,
+    group: GroupOption = "assay",
+    workers: Annotated[
+        int, typer.Option(envvar="ASSAY_WORKERS", min=1, max=256, help="Processes in the group.")
+    ] = 1,
+    delivery: DeliveryOption = "exactly-once",
+    session_timeout: Annotated[
+        int,
         typer.Option(
-            envvar="ASSAY_DEAD_LETTER",
-            help="The topic for messages that cannot be read.",
-            show_default="INPUT-dead-letters",
+            envvar="ASSAY_SESSION_TIMEOUT",
+            min=1,
+            max=300,
+            metavar="SECONDS",
+            help="How long a dead worker holds its partitions, and its open transaction.",
+        ),
+    ] = 10,
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--from",
+            envvar="ASSAY_FROM",
+            metavar="FILE",
+            help="Use no broker: read this file, or - for standard input, and print the verdicts.",
         ),
     ] = None,
-    group: Annotated[str, typer.Option(envvar="ASSAY_GROUP", help="The consumer group.")] = "assay",
+    keys: Annotated[
+        bool,
+        typer.Option("--keys", envvar="ASSAY_KEYS", help="With --from, print keys and deletions."),
+    ] = False,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     false_alarms: FalseAlarmsOption = None,
+    metrics_port: Annotated[
+        int | None,
+        typer.Option(
+            envvar="ASSAY_METRICS_PORT",
+            min=1,
+            max=65535,
+            help="For /metrics, /healthz and /readyz.",
+        ),
+    ] = None,
+    metrics_host: Annotated[str, typer.Option(envvar="ASSAY_METRICS_HOST")] = "127.0.0.1",
+    log_format: LogFormatOption = None,
 ) -> None:
     """Score the messages of a Kafka topic, and write their verdicts to another."""
-    from assay_stream.broker import Settings
-    from assay_stream.job import run
+    from assay_stream.monitor import Monitor
 
-    dead_letter = dead_letter or f"{input_topic}-dead-letters"
-    settings = Settings(bootstrap_servers, input_topic, output, dead_letter, group)
-    scorer = load_scorer(model, device, false_alarms)
-    stop = threading.Event()
+    if not source and not broker:
+        raise typer.BadParameter("give --bootstrap-servers HOST:PORT, or --from FILE")
+    start_logging(log_format)
+    stop, monitor = Stop.on_signals(), Monitor(1 if source else workers)
+    prepare = partial(_prepare, log_format, model, device, false_alarms)
+    if metrics_port:
+        from assay_stream import health
 
-    def finish(number: int, _: object) -> None:
-        stop.set()
-        # A second signal does not wait for the batch.
-        signal.signal(number, signal.SIG_DFL)
+        health.serve(monitor, metrics_host, metrics_port)
+    if source:
+        from assay_stream import offline
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, finish)
-    run(scorer, settings, stop)
+        offline.run(prepare(), source, sys.stdout.buffer, keys, monitor, stop)
+    elif broker:
+        from assay_stream.job import Settings
+        from assay_stream.workers import Plan, run
+
+        topics = input_topic, output, dead_letter_topic(dead_letter, input_topic)
+        settings = Settings(broker, *topics, group, delivery == "exactly-once", session_timeout)
+        run(Plan(settings, prepare), workers, monitor, stop)
+    monitor.log_totals("stopped")
+    raise typer.Exit(1 if source and monitor.totals["dead_letters"] else 0)
+
+
+def _prepare(
+    log_format: LogFormat | None, model: Path | None, device: Device, false_alarms: float | None
+) -> Scorer:
+    start_logging(log_format)
+    return load_scorer(model, device, false_alarms)

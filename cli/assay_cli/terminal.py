@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from assay_stream.logs import JsonFormatter, LogFormat
 from assay_training.progress import Progress
 
 _PACKAGES = ("assay", "assay_cli", "assay_export", "assay_server", "assay_stream", "assay_training")
@@ -20,7 +21,8 @@ def printable(text: str) -> str:
 
 
 def report(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    # One write, so that the lines of several workers do not mix.
+    print(f"{printable(message)}\n", end="", file=sys.stderr, flush=True)
 
 
 class _Handler(logging.Handler):
@@ -30,11 +32,15 @@ class _Handler(logging.Handler):
         report(self.format(record))
 
 
-def start_logging() -> None:
+def start_logging(log_format: LogFormat | None = "text") -> None:
+    """With no format, text on a terminal and JSON elsewhere."""
+    handler = _Handler()
+    if log_format == "json" or (log_format is None and not sys.stderr.isatty()):
+        handler.setFormatter(JsonFormatter())
     for package in _PACKAGES:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
-        logger.handlers = [_Handler()]
+        logger.handlers = [handler]
         logger.propagate = False
 
 

@@ -11,9 +11,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 POM = Path(__file__).with_name("pom.xml")
 TOOLS = Path(__file__).resolve().parents[2] / ".tools"
@@ -53,35 +53,64 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@contextmanager
-def broker(folder: Path, port: int) -> Iterator[subprocess.Popen[bytes]]:
-    """Keep the broker's data and log in `folder`. It is listening when the block starts."""
-    if missing := [program for program in ("java", "mvn") if not shutil.which(program)]:
-        raise BrokerError(f"{' and '.join(missing)} not found. Run: {INSTALL_COMMAND}")
-    if is_listening(port):
-        raise BrokerError(f"port {port} is in use. Stop what uses it, or choose another")
-    java = ["java", "-Xmx768m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
-    java += ["-cp", str(_jars() / "*")]
-    folder.mkdir(parents=True, exist_ok=True)
-    config, log_path = folder / "server.properties", folder / "broker.log"
-    data = (folder / "data").resolve().as_posix()
-    config.write_text(_PROPERTIES.format(port=port, controller_port=free_port(), data=data))
-    failed = BrokerError(f"the broker did not start. It needs Java 17 or later: see {log_path}")
+class LocalBroker:
+    """Keeps its data and log in `folder`. It listens from the start of a `with` block to its end.
 
-    with log_path.open("wb") as log:
+    Lines in `properties` are added to the broker's settings, and replace those of the same name.
+    """
+
+    process: subprocess.Popen[bytes]
+
+    def __init__(self, folder: Path, port: int, properties: str = "") -> None:
+        self.port, self.address = port, f"127.0.0.1:{port}"
+        self.log = folder / "broker.log"
+        self._config = folder / "server.properties"
+        data = (folder / "data").resolve().as_posix()
+        self._properties = (_PROPERTIES + properties).format(
+            port=port, controller_port=free_port(), data=data
+        )
+
+    def __enter__(self) -> Self:
+        if missing := [program for program in ("java", "mvn") if not shutil.which(program)]:
+            raise BrokerError(f"{' and '.join(missing)} not found. Run: {INSTALL_COMMAND}")
+        if is_listening(self.port):
+            raise BrokerError(f"port {self.port} is in use. Stop what uses it, or choose another")
+        self._config.parent.mkdir(parents=True, exist_ok=True)
+        self._config.write_text(self._properties)
+        self.log.write_text("")
         storage = ["kafka.tools.StorageTool", "format", "--ignore-formatted", "-t", _CLUSTER_ID]
-        if subprocess.call([*java, *storage, "-c", config], stdout=log, stderr=log) != 0:
-            raise failed
-        with subprocess.Popen([*java, "kafka.Kafka", config], stdout=log, stderr=log) as process:
-            try:
-                deadline = time.monotonic() + _START_SECONDS
-                while not is_listening(port):
-                    if process.poll() is not None or time.monotonic() > deadline:
-                        raise failed
-                    time.sleep(0.1)
-                yield process
-            finally:
-                process.terminate()
+        if self._java(*storage, "-c").wait() != 0:
+            raise self._failure()
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        self.process = self._java("kafka.Kafka")
+        deadline = time.monotonic() + _START_SECONDS
+        try:
+            while not is_listening(self.port):
+                if self.process.poll() is not None or time.monotonic() > deadline:
+                    raise self._failure()
+                time.sleep(0.1)
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
+        self.process.send_signal(how)
+        self.process.wait()
+
+    def _java(self, *arguments: str) -> subprocess.Popen[bytes]:
+        java = ["java", "-Xmx768m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+        command = [*java, "-cp", str(_jars() / "*"), *arguments, str(self._config)]
+        with self.log.open("ab") as log:
+            return subprocess.Popen(command, stdout=log, stderr=log)
+
+    def _failure(self) -> BrokerError:
+        return BrokerError(f"the broker did not start. It needs Java 17 or later: see {self.log}")
 
 
 def _jars() -> Path:
@@ -101,10 +130,10 @@ def main() -> None:
     port = parser.parse_args().port
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with suppress(KeyboardInterrupt), broker(TOOLS / "kafka", port) as process:
+        with suppress(KeyboardInterrupt), LocalBroker(TOOLS / "kafka", port) as broker:
             print(f"Kafka is on 127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
-            process.wait()
-            sys.exit(f"error: the broker stopped. See {TOOLS / 'kafka' / 'broker.log'}")
+            broker.process.wait()
+            sys.exit(f"error: the broker stopped. See {broker.log}")
     except BrokerError as error:
         sys.exit(f"error: {error}")
 

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from assay import AssayError, Scorer
 from assay.limits import MAX_MESSAGE_BYTES
+from assay.metrics import Tally
 from assay_server import api, health, metrics, openapi, page
 from assay_server.batching import BATCHER, Batcher
 from assay_server.problems import as_problems
@@ -21,8 +22,8 @@ def create_app(scorer: Scorer) -> web.Application:
     app = web.Application(
         middlewares=[metrics.count_requests, as_problems], client_max_size=MAX_MESSAGE_BYTES
     )
-    app[metrics.METRICS] = metrics.Metrics(scorer)
-    app[BATCHER] = Batcher(scorer, app[metrics.METRICS].observe_batch)
+    app[metrics.METRICS] = counts = metrics.Metrics(scorer)
+    app[BATCHER] = Batcher(scorer, lambda verdicts: counts.observe_batch(Tally.of(verdicts)))
     app.cleanup_ctx.append(_batching)
     for module in (api, health, metrics, openapi, page):
         app.add_routes(module.routes)

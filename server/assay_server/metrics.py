@@ -1,53 +1,30 @@
 """Prometheus metrics. No label holds anything that a client sent."""
 
 import time
-from collections import Counter
-from collections.abc import Sequence
 
 import prometheus_client as prometheus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from assay import Scorer, Verdict
+from assay import Scorer
+from assay.metrics import VerdictMetrics
 
 routes = web.RouteTableDef()
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
-_ITEMS = (1, 2, 4, 8, 16, 32, 64, 128, 512, 2048)
 
 
-class Metrics:
+class Metrics(VerdictMetrics):
     def __init__(self, scorer: Scorer) -> None:
-        self.registry = registry = prometheus.CollectorRegistry()
-        prometheus.ProcessCollector(registry=registry)
-        prometheus.Info("assay_model", "The loaded bundle.", registry=registry).info(
-            {"model": scorer.model, "device": scorer.placement.device}
-        )
+        super().__init__()
+        self.describe(scorer.model, scorer.placement.device, list(scorer.ensemble.experts))
         self.requests = prometheus.Histogram(
             "assay_request_seconds",
             "Time to answer a request.",
             ["route", "status"],
             buckets=_SECONDS,
-            registry=registry,
+            registry=self.registry,
         )
-        self._verdicts = prometheus.Counter(
-            "assay_verdicts", "Verdicts given.", ["label"], registry=registry
-        )
-        self._expert_runs = prometheus.Counter(
-            "assay_expert_runs", "Items that each expert ran on.", ["expert"], registry=registry
-        )
-        self._batches = prometheus.Histogram(
-            "assay_batch_items", "Items scored together.", buckets=_ITEMS, registry=registry
-        )
-
-    def observe_batch(self, verdicts: Sequence[Verdict]) -> None:
-        if verdicts:
-            self._batches.observe(len(verdicts))
-        for label, count in Counter(verdict.label for verdict in verdicts).items():
-            self._verdicts.labels(label).inc(count)
-        ran = (name for v in verdicts for name, score in v.experts.items() if score is not None)
-        for name, count in Counter(ran).items():
-            self._expert_runs.labels(name).inc(count)
 
 
 METRICS = web.AppKey("metrics", Metrics)

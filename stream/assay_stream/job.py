@@ -1,71 +1,149 @@
-"""The loop: read a batch, write what it gave, then commit. Delivery is at least once."""
+"""One worker's loop: take a batch, score it, and commit what it gave with its offsets.
+
+After any failure the worker drops its connections and starts again from the committed offsets,
+as it would after a crash. So there is one way to recover, and no state to repair.
+"""
 
 import logging
-import threading
 import time
-from collections import Counter
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 
-from kafka import KafkaConsumer, OffsetAndMetadata
-from kafka.errors import (
-    CommitFailedError,
-    KafkaError,
-    RebalanceInProgressError,
-)
+import msgspec
+from kafka import KafkaConsumer
+from kafka.errors import KafkaError
 
 from assay import AssayError, Scorer
-from assay_stream.broker import Settings, connect
-from assay_stream.output import write
-from assay_stream.pipeline import Outcome, Record, process
+from assay_stream.broker import Broker
+from assay_stream.dead_letters import ORIGIN, Packer
+from assay_stream.intake import BATCH_SECONDS, Intake
+from assay_stream.logs import event
+from assay_stream.pipeline import ModelError, Outcome, process
+from assay_stream.reports import Cause, Committed, Failed, Loaded, Progress, Report
+from assay_stream.stopping import Stop
+from assay_stream.writer import (
+    WRITE_SECONDS,
+    Outgoing,
+    OversizeError,
+    Position,
+    Transactions,
+    Writer,
+)
 
 log = logging.getLogger(__name__)
 
-_POLL_MS = 200
-_COMMIT_MS = 60_000
-_SECONDS_BETWEEN_REPORTS = 30
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15.0
 
 
-def run(scorer: Scorer, settings: Settings, stop: threading.Event) -> None:
-    """Once `stop` is set, the batch under way is finished and committed."""
-    totals: Counter[str] = Counter()
-    reported_at = time.monotonic()
-    with connect(settings) as (consumer, producer):
-        log.info("Reading %s, and writing verdicts to %s.", settings.input, settings.output)
-        try:
-            while not stop.is_set():
-                if not (polled := consumer.poll(_POLL_MS)):
-                    continue
-                records = [record for part in polled.values() for record in part]
-                outcome = process(scorer, records)
-                write(producer, settings, outcome)
-                _commit(consumer, polled)
-                totals.update(_tally(outcome, len(records)))
-                if time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
-                    log.info("So far: %s.", _summary(totals))
-                    reported_at = time.monotonic()
-        except KafkaError as error:
-            raise AssayError(
-                f"Kafka failed ({error}). Nothing is lost: once it is well, start the job again"
-            ) from error
-    log.info("Stopped: %s.", _summary(totals))
+@dataclass(frozen=True)
+class Settings:
+    broker: Broker
+    input: str
+    output: str
+    dead_letter: str
+    group: str
+    exactly_once: bool
+    session_timeout: int
+
+    def __post_init__(self) -> None:
+        if len({self.input, self.output, self.dead_letter}) < 3:
+            raise AssayError("--input, --output and --dead-letter must be three different topics")
 
 
-def _commit(consumer: KafkaConsumer, polled: dict[Any, list[Record]]) -> None:
-    offsets = {part: OffsetAndMetadata(records[-1].offset + 1) for part, records in polled.items()}
-    try:
-        consumer.commit(offsets, timeout_ms=_COMMIT_MS)
-    except (CommitFailedError, RebalanceInProgressError):
-        log.warning("The group rebalanced before a commit, so some verdicts may be written twice.")
+@dataclass
+class Worker:
+    """`name` is unique in the cluster, and passes to the worker that replaces this one."""
 
+    name: str
+    scorer: Scorer
+    settings: Settings
+    report: Callable[[Report], None]
+    stop: Stop
+    # Until then a failure is more likely a mistake in the options than an outage, and is raised.
+    has_started: bool = False
+    _pause: float = _FIRST_PAUSE
 
-def _tally(outcome: Outcome, records: int) -> dict[str, int]:
-    return {
-        "verdicts": len(outcome.verdicts),
-        "flagged": sum(verdict.label == "flagged" for _, verdict in outcome.verdicts),
-        "dead letters": len(outcome.dead_letters),
-        "skipped": records - len(outcome.verdicts) - len(outcome.dead_letters),
-    }
+    def run(self) -> None:
+        """Once a stop is requested, the batch under way is finished and committed."""
+        self.report(Loaded.of(self.scorer))
+        while not self.stop.is_requested:
+            try:
+                self._work()
+            except (AssayError, KafkaError) as error:
+                if not self.has_started:
+                    raise error if isinstance(error, AssayError) else self._refusal(error) from None
+                cause: Cause = "model" if isinstance(error, ModelError) else "broker"
+                self.report(Failed(cause))
+                log.warning(
+                    "%s. Nothing is lost: trying again in %g s.",
+                    *(error, self._pause),
+                    extra=event("retry", cause=cause),
+                )
+                self.stop.sleep(self._pause)
+                self._pause = min(2 * self._pause, _LONGEST_PAUSE)
 
+    def _work(self) -> None:
+        with self._connect() as (consumer, intake, writer):
+            while not self.stop.is_requested:
+                batch = intake.take()
+                self.has_started = self.has_started or batch is not None or intake.is_reading
+                if batch:
+                    outcome = process(self.scorer, batch.messages)
+                    with outcome.timing("write"):
+                        self._commit(consumer, writer, outcome, batch.position)
+                    delay = time.time() - batch.oldest
+                    self.report(Committed.of(len(batch.messages), outcome, delay))
+                    self._pause = _FIRST_PAUSE
+                self.report(Progress(intake.is_reading, intake.lag()))
 
-def _summary(totals: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in totals.items()) or "no messages"
+    @contextmanager
+    def _connect(self) -> Iterator[tuple[KafkaConsumer, Intake, Writer]]:
+        settings = self.settings
+        transactions = Transactions(self.name, settings.session_timeout)
+        with settings.broker.consumer(
+            group_id=settings.group,
+            session_timeout_ms=settings.session_timeout * 1000,
+            heartbeat_interval_ms=min(1000, settings.session_timeout * 250),
+            max_poll_interval_ms=BATCH_SECONDS * 1000,
+        ) as consumer:
+            intake = Intake(consumer, settings.input)
+            topics = [settings.output, settings.dead_letter]
+            writer = Writer(
+                settings.broker, topics, transactions if settings.exactly_once else None
+            )
+            with closing(writer):
+                log.info(
+                    "Reading %s, and writing verdicts to %s.",
+                    *(settings.input, settings.output),
+                    extra=event("connected", worker=self.name),
+                )
+                yield consumer, intake, writer
+
+    def _commit(
+        self, consumer: KafkaConsumer, writer: Writer, outcome: Outcome, position: Position
+    ) -> None:
+        results = [
+            Outgoing(
+                self.settings.output,
+                msgspec.json.encode(verdict) if verdict else None,
+                key.encode(),
+                [(ORIGIN, origin.encode())],
+            )
+            for origin, key, verdict in outcome.results
+        ]
+        letters = Packer(self.settings.dead_letter, outcome.dead_letters)
+        while True:
+            try:
+                writer.write([*letters.records(), *results], position)
+                break
+            except OversizeError as refusal:
+                letters.shrink(refusal)
+        if not self.settings.exactly_once:
+            consumer.commit(position.offsets, timeout_ms=WRITE_SECONDS * 1000)
+
+    def _refusal(self, error: KafkaError) -> AssayError:
+        return AssayError(
+            f"cannot read {self.settings.input} as the group {self.settings.group} ({error}). "
+            "Check the user's ACLs, and that the broker allows the --session-timeout"
+        )

@@ -1,19 +1,15 @@
 import gzip
 import json
-import random
+import subprocess
 from contextlib import closing
 
 import pytest
-from kafka import KafkaAdminClient
+from kafka import KafkaProducer
 
 from local_broker import free_port
-from tests.programs import assay
-from tests.samples import POST, TWEET
+from tests.programs import assay, json_lines, wait_until
+from tests.samples import POST, TWEET, message
 from tests.topics import Topics
-
-
-def message(item_id):
-    return json.dumps({"id": item_id, "text": "a post"}).encode()
 
 
 def test_every_pheme_tweet_gets_a_verdict_with_the_author_experts(kafka, data):
@@ -24,26 +20,37 @@ def test_every_pheme_tweet_gets_a_verdict_with_the_author_experts(kafka, data):
         topics.verdicts(6_232)
     verdicts = topics.verdicts()
     assert sorted(v["id"] for v in verdicts) == sorted(json.loads(x)["id_str"] for x in lines)
-    assert len(verdicts) == 6_232
     assert all(None not in (v["experts"]["social"], v["experts"]["profile"]) for v in verdicts)
     assert topics.read(topics.dead) == []
 
 
-def test_a_bad_message_is_kept_whole_with_its_cause_and_costs_no_other(kafka):
+@pytest.mark.parametrize("delivery", ["exactly-once", "at-least-once"])
+def test_each_kind_of_message_gives_its_record_in_order(kafka, delivery):
     topics = Topics(kafka)
-    bad = [b"\xff not json", b'{"text": "a", "author": {"followers": -1}}']
-    silent = [b'{"limit": {"track": 1}}', b"\r\n", None]
-    good = [json.dumps(POST).encode(), json.dumps(TWEET).encode(), message(None)]
-    topics.send([good[0], *bad, *silent, *good[1:]], key=b"k", headers=[("trace", b"t")])
-    with topics.job():
-        records = topics.read(topics.output, 3)
-    assert [record.key for record in records] == [b"17", b"17", f"{topics.input}:0:7".encode()]
-    letters = topics.read(topics.dead)
-    assert [(letter.key, letter.value) for letter in letters] == [(b"k", value) for value in bad]
-    headers = dict(letters[1].headers)
-    assert headers["assay.error"].startswith(b"author.followers: ")
-    assert (headers["assay.origin"], headers["trace"]) == (f"{topics.input}:0:2".encode(), b"t")
-    assert topics.committed() == 8
+    deletion = {"delete": {"status": {"id_str": "17", "user_id_str": "9"}}}
+    page = {"data": [{"id": "5", "text": "one post"}, {"id": "6", "text": "another"}], "meta": {}}
+    silent = [b'{"limit": {"track": 1}}', b"\r\n", b"", None]
+    topics.send([json.dumps(m).encode() for m in (POST, TWEET, deletion, page)])
+    topics.send([*silent, b"not json", message(None)], key=b"17")
+    topics.send([None], key=b"item:17")
+    with topics.job("--delivery", delivery):
+        topics.read(topics.output, 7)
+    found = [
+        (r.key.decode(), r.value and json.loads(r.value)["id"], r.value is None, *r.headers)
+        for r in topics.read(topics.output)
+    ]
+    at = [("assay.origin", f"{topics.input}:0:{offset}".encode()) for offset in range(11)]
+    assert found == [
+        ("item:17", "17", False, at[0]),
+        ("x:17", "17", False, at[1]),
+        ("x:17", None, True, at[2]),
+        ("x:5", "5", False, at[3]),
+        ("x:6", "6", False, at[3]),
+        (f"{topics.input}:0:9", None, False, at[9]),
+        ("item:17", None, True, at[10]),
+    ]
+    assert [letter.value for letter in topics.read(topics.dead)] == [b"not json"]
+    assert topics.committed() == 11
 
 
 def test_a_restarted_job_goes_on_where_it_stopped_whatever_the_codec(kafka):
@@ -55,39 +62,53 @@ def test_a_restarted_job_goes_on_where_it_stopped_whatever_the_codec(kafka):
     for codec in codecs:
         # A producer leaves a batch as it is unless compression makes it smaller.
         topics.send([message(codec) + b" " * 500], compression=codec)
-    with topics.job():
+    with topics.job("--compression", "zstd"):
         topics.verdicts(5)
     assert [verdict["id"] for verdict in topics.verdicts()] == ["plain", *codecs]
 
 
-def test_a_message_too_large_for_the_dead_letter_topic_does_not_stall_the_job(kafka):
-    topics = Topics(kafka, dead_letter_config={"max.message.bytes": "2000"})
-    topics.send([b"small", random.Random(0).randbytes(50_000), message("after")])
-    with topics.job():
-        assert topics.verdicts(1)[0]["id"] == "after"
-    letters = {dict(r.headers)["assay.origin"][-1:]: r for r in topics.read(topics.dead)}
-    assert (letters[b"0"].value, letters[b"1"].value) == (b"small", b"")
-    assert dict(letters[b"1"].headers)["assay.truncated"] == b"true"
-    assert topics.committed() == 3
-
-
-def test_offsets_are_not_committed_when_the_broker_refuses_a_verdict(kafka):
+def test_a_post_whose_transaction_was_aborted_gets_no_verdict(kafka):
     topics = Topics(kafka)
-    with closing(KafkaAdminClient(bootstrap_servers=kafka)) as admin:
-        strict = {f"{topics.output}-strict": {"configs": {"max.message.bytes": "80"}}}
-        admin.create_topics(strict, wait_for_metadata=True)
-    topics.send([message("kept")])
-    result = assay("stream", *topics.options, "--output", *strict, timeout=120)
-    assert (result.returncode, topics.committed()) == (1, None)
-    assert "Nothing is lost" in result.stderr
+    with closing(KafkaProducer(bootstrap_servers=kafka, transactional_id=topics.group)) as producer:
+        producer.init_transactions()
+        for name, end in {
+            "no": producer.abort_transaction,
+            "yes": producer.commit_transaction,
+        }.items():
+            producer.begin_transaction()
+            producer.send(topics.input, message(name)).get()
+            end()
+    with topics.job():
+        topics.verdicts(1)
+    assert [verdict["id"] for verdict in topics.verdicts()] == ["yes"]
+
+
+def test_sigterm_in_a_backlog_commits_whole_batches_and_leaves_the_rest(kafka):
+    topics = Topics(kafka)
+    topics.send(message(number) for number in range(40_000))
+    with topics.job(stderr=subprocess.PIPE, text=True) as job:
+        wait_until(topics.committed)
+        job.terminate()
+        stopped = json_lines(job.stderr.read())[-1]
+    done = topics.committed()
+    assert [verdict["id"] for verdict in topics.verdicts()] == [str(n) for n in range(done)]
+    assert (stopped["event"], stopped["verdicts"]) == ("stopped", done)
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
-    [([], "cannot reach Kafka at 127.0.0.1"), (["--output", "posts"], "three different topics")],
+    ("options", "cause"),
+    [
+        (["--bootstrap-servers", f"127.0.0.1:{free_port()}"], "cannot reach Kafka at 127.0.0.1"),
+        (["--input", "pots"], "the topic pots does not exist"),
+        (["--input", "pots", "--workers", "2"], "the topic pots does not exist"),
+        (["--output", "absent"], "cannot write to the topic absent (it does not exist)"),
+        (["--output", "no spaces"], "cannot write to the topic no spaces"),
+        (["--output", "same", "--input", "same"], "three different topics"),
+        (["--session-timeout", "1"], "--session-timeout"),
+    ],
 )
-def test_a_job_that_cannot_start_says_why(options, message):
-    result = assay("stream", "--bootstrap-servers", f"127.0.0.1:{free_port()}", *options)
-    assert result.returncode == 1
-    assert message in result.stderr
-    assert "Traceback" not in result.stderr
+def test_a_job_that_cannot_start_says_why(kafka, options, cause):
+    result = assay("stream", *Topics(kafka).options, *options, timeout=60)
+    last = json_lines(result.stderr)[-1]
+    assert (result.returncode, last["level"]) == (1, "error")
+    assert cause in last["message"]

@@ -1,0 +1,1 @@
+"""The stream job against a real broker: faults, memory, rate and latency."""

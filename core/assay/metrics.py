@@ -1,0 +1,63 @@
+"""Prometheus metrics of verdicts, the same for the server and the stream job."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, Self, get_args
+
+import prometheus_client as prometheus
+
+from assay.verdict import Label, Verdict
+
+_ITEMS = (1, 2, 4, 8, 16, 32, 64, 128, 512, 2048)
+_SCORES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+class Tally(NamedTuple):
+    """What the metrics need of one batch. It is small enough to send to another process."""
+
+    labels: Counter[Label]
+    expert_runs: Counter[str]
+    scores: list[float]
+
+    @classmethod
+    def of(cls, verdicts: Sequence[Verdict]) -> Self:
+        ran = (name for v in verdicts for name, score in v.experts.items() if score is not None)
+        scores = [verdict.score for verdict in verdicts if verdict.score is not None]
+        return cls(Counter(verdict.label for verdict in verdicts), Counter(ran), scores)
+
+
+class VerdictMetrics:
+    def __init__(self) -> None:
+        self.registry = registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=registry)
+        self._model = prometheus.Info("assay_model", "The loaded bundle.", registry=registry)
+        self._verdicts = prometheus.Counter(
+            "assay_verdicts", "Verdicts given.", ["label"], registry=registry
+        )
+        self._expert_runs = prometheus.Counter(
+            "assay_expert_runs", "Items that each expert ran on.", ["expert"], registry=registry
+        )
+        self._batches = prometheus.Histogram(
+            "assay_batch_items", "Items scored together.", buckets=_ITEMS, registry=registry
+        )
+        self._scores = prometheus.Histogram(
+            "assay_score", "Scores given.", buckets=_SCORES, registry=registry
+        )
+        # A series that first appears above zero has no rate.
+        for label in get_args(Label):
+            self._verdicts.labels(label)
+
+    def describe(self, model: str, device: str, experts: Sequence[str]) -> None:
+        self._model.info({"model": model, "device": device})
+        for name in experts:
+            self._expert_runs.labels(name)
+
+    def observe_batch(self, tally: Tally) -> None:
+        if tally.labels:
+            self._batches.observe(tally.labels.total())
+        for label, count in tally.labels.items():
+            self._verdicts.labels(label).inc(count)
+        for name, count in tally.expert_runs.items():
+            self._expert_runs.labels(name).inc(count)
+        for score in tally.scores:
+            self._scores.observe(score)

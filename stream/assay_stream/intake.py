@@ -1,0 +1,146 @@
+"""Takes batches from the input topic, as one member of the consumer group."""
+
+import time
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.errors import KafkaTimeoutError
+from kafka.structs import MemberState
+
+from assay.limits import BATCH_ITEMS
+from assay_stream.broker import ANSWER_MS, BrokerError, partitions_to_read
+from assay_stream.pipeline import BATCH_BYTES, Incoming
+from assay_stream.writer import Position
+
+# The longest that a batch may take, and so the longest that a rebalance may wait for one.
+BATCH_SECONDS = 300
+
+_IDLE_MS = 200
+_TOP_UP_MS = 1
+# A poll is limited in records, not bytes, and compression hides how large they are.
+_SLICE = 256
+_SECONDS_BETWEEN_PROBES = 3
+
+
+class Batch(NamedTuple):
+    messages: list[Incoming]
+    position: Position
+    # Kafka's timestamp of the oldest message, in seconds.
+    oldest: float
+
+
+def incoming(record: Any) -> Incoming:
+    origin = f"{record.topic}:{record.partition}:{record.offset}"
+    return Incoming(origin, record.value, record.key, record.headers)
+
+
+class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
+    """Every batch that it gives must be committed, or else it must be closed.
+
+    kafka-python keeps a partition's position across rebalances, though another member may have
+    moved on meanwhile. So each assignment starts paused, until its committed offsets are read.
+    """
+
+    def __init__(self, consumer: KafkaConsumer, topic: str) -> None:
+        self._consumer = consumer
+        self._partitions = partitions_to_read(consumer, topic)
+        self._rebalances = 0
+        self._slice = 1
+        self._heard_at = self._stable_at = time.monotonic()
+        consumer.subscribe([topic], listener=self)
+
+    def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
+        self._rebalances += 1
+
+    def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
+        self._rebalances += 1
+        self._consumer.pause(*assigned)
+        for partition in assigned:
+            # With a position, kafka-python asks for none. It may reuse an old answer to that.
+            self._consumer.seek(partition, 0)
+
+    @property
+    def is_reading(self) -> bool:
+        return self._is_stable() and not self._consumer.paused()
+
+    def take(self) -> Batch | None:
+        """Whatever is waiting, up to a bounded size. None after a short wait for nothing."""
+        self._resume()
+        records = self._poll(_IDLE_MS)
+        if not records:
+            self._check_idle()
+            return None
+        rebalances, member = self._rebalances, self._consumer.group_metadata()
+        # With no generation, the broker would take the offsets of a member that it has dropped.
+        if member.state != MemberState.STABLE:
+            raise BrokerError("the group dropped this worker")
+        more, size = records, 0
+        while more and (size := size + _bytes(more)) < BATCH_BYTES and len(records) < BATCH_ITEMS:
+            more = self._poll(_TOP_UP_MS, BATCH_ITEMS - len(records))
+            records = records + more
+            if self._rebalances != rebalances:
+                return None
+            if len(more) < self._slice // 2:
+                break
+        self._heard_at = self._stable_at = time.monotonic()
+        last = {record.partition: record for record in records}
+        offsets = {
+            TopicPartition(record.topic, number): OffsetAndMetadata(record.offset + 1)
+            for number, record in last.items()
+        }
+        oldest = min(record.timestamp for record in records) / 1000
+        return Batch([incoming(record) for record in records], Position(offsets, member), oldest)
+
+    def lag(self) -> dict[int, int]:
+        """The messages that wait in each partition of this worker, as of the last fetch."""
+        consumer = self._consumer
+        ends = {p: consumer.highwater(p) for p in consumer.assignment() - consumer.paused()}
+        return {
+            partition.partition: max(0, end - position)
+            for partition, end in ends.items()
+            if end is not None and (position := consumer.position(partition, 0)) is not None
+        }
+
+    def _poll(self, wait_ms: int, room: int = BATCH_ITEMS) -> list[Any]:
+        polled = self._consumer.poll(wait_ms, min(self._slice, room))
+        records = [record for part in polled.values() for record in part]
+        if records:
+            fitting = BATCH_BYTES * len(records) // (4 * _bytes(records) + 1)
+            self._slice = max(1, min(fitting, 2 * self._slice, _SLICE))
+        return records
+
+    def _resume(self) -> None:
+        for partition in self._consumer.paused() if self._is_stable() else ():
+            try:
+                # The broker answers only once no open transaction holds offsets for the partition.
+                committed = self._consumer.committed(partition, timeout_ms=_IDLE_MS)
+            except KafkaTimeoutError:
+                continue
+            # An offset that retention has removed, as 0 may be, is reset to the earliest.
+            self._consumer.seek(partition, committed or 0)
+            self._consumer.resume(partition)
+
+    def _check_idle(self) -> None:
+        """A poll is as silent about a broker that is down as about an empty topic."""
+        now = time.monotonic()
+        if self._is_stable():
+            self._stable_at = now
+        elif now - self._stable_at > BATCH_SECONDS + 60:
+            raise BrokerError("the group did not finish its rebalance")
+        if now - self._heard_at > _SECONDS_BETWEEN_PROBES:
+            try:
+                self._consumer.end_offsets(self._partitions, ANSWER_MS)
+            except KafkaTimeoutError as error:
+                raise BrokerError(f"no answer about {self._partitions[0].topic}") from error
+            self._heard_at = time.monotonic()
+
+    def _is_stable(self) -> bool:
+        return bool(self._consumer.group_metadata().state == MemberState.STABLE)
+
+
+def _bytes(records: list[Any]) -> int:
+    return sum(
+        r.serialized_value_size + r.serialized_key_size + r.serialized_header_size + 3
+        for r in records
+    )
