@@ -35,6 +35,7 @@ class Secured:
         self.properties = f"""
 listeners={listeners},CONTROLLER://127.0.0.1:{{controller_port}}
 advertised.listeners={listeners}
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL
 ssl.keystore.type=PEM
 ssl.keystore.location={keystore}
 ssl.truststore.type=PEM
