@@ -4,7 +4,7 @@ UV := $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
 SOURCES := pyproject.toml requirements.lock
 
-.PHONY: run test setup lint bench papers kafka lock
+.PHONY: run test setup lint bench bench-stream papers kafka lock
 
 run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
@@ -22,6 +22,9 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
+
+bench-stream: setup
+	PYTHONPATH=deploy/kafka $(BIN)/python -m benchmarks.stream $(ARGS)
 
 papers: setup
 	$(BIN)/python -m benchmarks.papers $(ARGS)

@@ -2,8 +2,10 @@
 
 import json
 
+from kafka.admin import ConfigResource
+
 from benchmarks.stream.topics import Topics as BareTopics
-from tests.programs import running
+from tests.programs import assay, running
 
 
 class Topics(BareTopics):
@@ -12,3 +14,10 @@ class Topics(BareTopics):
 
     def verdicts(self, count=None):
         return [json.loads(record.value) for record in self.read(self.output, count)]
+
+    def replay(self, *args):
+        return assay("replay", *self.replay_options, *args, timeout=120)
+
+    def set_limit(self, topic, size):
+        with self.admin() as admin:
+            admin.alter_configs([ConfigResource("TOPIC", topic, {"max.message.bytes": str(size)})])

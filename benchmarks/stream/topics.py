@@ -28,7 +28,7 @@ class Topics:
         }
         for suffix, limit in (limits or {}).items():
             topics[f"{name}-{suffix}"]["configs"] = {"max.message.bytes": str(limit)}
-        with closing(KafkaAdminClient(bootstrap_servers=servers)) as admin:
+        with self.admin() as admin:
             admin.create_topics(topics, wait_for_metadata=True)
         self.partitions = [TopicPartition(self.input, number) for number in range(partitions)]
         self.replay_options = [
@@ -58,11 +58,11 @@ class Topics:
                 for future in sent:
                     future.get(_PATIENCE_SECONDS)
 
-    def reader(self, topic: str) -> KafkaConsumer:
+    def reader(self, topic: str, isolation: str = "read_committed") -> KafkaConsumer:
         consumer = KafkaConsumer(
             bootstrap_servers=self.servers,
             auto_offset_reset="earliest",
-            isolation_level="read_committed",
+            isolation_level=isolation,
             max_poll_records=10_000,
             fetch_max_wait_ms=50,
             retry_backoff_ms=5,
@@ -71,19 +71,30 @@ class Topics:
         consumer.assign([TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic)])
         return consumer
 
-    def read(self, topic: str, count: int | None = None) -> list[Any]:
+    def read(
+        self, topic: str, count: int | None = None, isolation: str = "read_committed"
+    ) -> list[Any]:
         """Wait for `count` committed records or, with no count, give all that the topic holds."""
-        return list(self._records(topic, count))
+        return list(self._records(topic, count, isolation))
 
     def committed(self) -> int:
         """The group's offsets, added up."""
-        with closing(KafkaAdminClient(bootstrap_servers=self.servers)) as admin:
+        with self.admin() as admin:
             offsets = admin.list_group_offsets(self.group)[self.group]
         return sum(position.offset for position in offsets.values())
 
-    def _records(self, topic: str, count: int | None) -> Iterator[Any]:
+    def members(self) -> int:
+        """Those of the group, or 0 while it rebalances."""
+        with self.admin() as admin:
+            group = admin.describe_groups([self.group])[self.group]
+        return len(group["members"]) if group["group_state"] == "Stable" else 0
+
+    def admin(self) -> closing[KafkaAdminClient]:
+        return closing(KafkaAdminClient(bootstrap_servers=self.servers))
+
+    def _records(self, topic: str, count: int | None, isolation: str) -> Iterator[Any]:
         with (
-            closing(self.reader(topic)) as consumer,
+            closing(self.reader(topic, isolation)) as consumer,
             closing(KafkaConsumer(bootstrap_servers=self.servers)) as uncommitted,
         ):
             # Past any transaction that is still open, so that nothing can hide behind one.
