@@ -1,6 +1,7 @@
 """`assay score`"""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,8 @@ import typer
 
 from assay import Item
 from assay.batches import batches
-from assay.formats.files import STANDARD_INPUT, Rejected, read_items
+from assay.formats.events import Notice, Post
+from assay.formats.files import STANDARD_INPUT, Rejected, read_file_events
 from assay_cli.options import (
     ColumnOption,
     DeviceOption,
@@ -27,8 +29,8 @@ def score(
         list[Path] | None,
         typer.Argument(
             metavar="[FILE... | -]",
-            help="JSON or JSON Lines of items or tweets, CSV, spreadsheets, zipped data sets, "
-            "saved pages, or text files. Gzip is fine.",
+            help="Items, or the messages of X, Bluesky or Mastodon, in JSON or JSON Lines; CSV, "
+            "spreadsheets, zipped data sets, saved pages, or text files. Gzip is fine.",
         ),
     ] = None,
     text: Annotated[
@@ -52,22 +54,28 @@ def score(
     chosen = output_format or ("table" if sys.stdout.isatty() else "jsonl")
     write = WRITERS[chosen](sys.stdout, list(scorer.ensemble.experts))
     rejected = scored = 0
+    skipped: Counter[str] = Counter()
 
     def readable(paths: Sequence[Path]) -> Iterator[Item]:
         nonlocal rejected
         yield from (Item(text=one) for one in text or ())
         for path in paths:
-            for entry in read_items(path, layout):
+            for entry in read_file_events(path, layout):
                 if isinstance(entry, Rejected):
                     report(str(entry))
                     rejected += 1
+                elif isinstance(entry, Post):
+                    yield entry.item
                 else:
-                    yield entry
+                    skipped[entry.kind if isinstance(entry, Notice) else "deletion"] += 1
 
     for batch in batches(readable(paths)):
         write(batch, scorer.score(batch, explain=explain))
         sys.stdout.flush()
         scored += len(batch)
+    if skipped:
+        counts = ", ".join(f"{kind} {count:,}" for kind, count in skipped.most_common())
+        report(f"Skipped, with nothing to score: {counts}.")
     if not scored and not rejected:
         report("The input holds no items.")
     raise typer.Exit(1 if rejected else 0)

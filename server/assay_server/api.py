@@ -63,7 +63,7 @@ async def score_batch(request: web.Request) -> web.Response:
 def _item(message: Message) -> Item:
     item = read_message(message)
     if item is None:
-        raise InputError("this field is required, and a platform's notice has none", "text")
+        raise InputError("this field is required, and a deletion or a notice has none", "text")
     return item
 
 

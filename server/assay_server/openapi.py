@@ -18,7 +18,7 @@ _JSON = "application/json"
 _REFUSALS = {
     "400": "The body is not JSON.",
     "413": "The body, a text or the batch is past its limit.",
-    "422": "A field is missing or wrong.",
+    "422": "A field is missing or wrong, or a platform's message does not hold exactly one post.",
     "429": "The server is busy. Retry-After says how long to wait.",
 }
 
@@ -63,7 +63,9 @@ def _document() -> dict[str, Any]:
             "description": "Signs of misinformation in text. Triage, never a ruling on truth.",
         },
         "paths": {
-            "/v1/score": scoring("Score an item, or the article in a saved page", one, verdict),
+            "/v1/score": scoring(
+                "Score an item, a platform's message with one post, or a saved page", one, verdict
+            ),
             "/v1/score/batch": scoring("Score many items", {_JSON: items}, verdicts),
             "/healthz": _reading("Whether the server is alive", _JSON, "object"),
             "/readyz": _reading("Whether it can score, and with which model", _JSON, "object"),

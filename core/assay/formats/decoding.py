@@ -2,7 +2,9 @@
 
 import json
 import re
-from typing import TypeAlias, TypeVar
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 
@@ -11,19 +13,22 @@ from assay.formats.dates import EXPECTED_DATE
 
 T = TypeVar("T")
 Message: TypeAlias = bytes | str | msgspec.Raw
+# A message's top-level fields, unread. They are enough to tell its format.
+Fields: TypeAlias = Mapping[str, msgspec.Raw]
 
 _MISSING = re.compile(r"Object missing required field `(\w+)`")
 
 
 def decode(raw: Message, record: type[T]) -> T:
     """Lax about spelling: `"12"` is a count, and `"true"` a truth value."""
+    decoder: msgspec.json.Decoder[T] = _decoder(record)  # type: ignore[arg-type]
     try:
         try:
-            return msgspec.json.decode(raw, type=record, strict=False)
+            return decoder.decode(raw)
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            return msgspec.json.decode(_mended(raw), type=record, strict=False)
+            return decoder.decode(_mended(raw))
     except msgspec.ValidationError as error:
         if isinstance(error.__cause__, InputError):
             raise error.__cause__ from None
@@ -46,6 +51,21 @@ def encode(value: object) -> bytes:
         return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode(errors="replace")
 
 
+def within(path: str, error: InputError) -> InputError:
+    """The error of a part, with its field named from the top of the whole message."""
+    cause = str(error).removeprefix(f"{error.field}: ")
+    return type(error)(cause, f"{path}.{error.field}" if error.field else path)
+
+
+def missing(field: str) -> InputError:
+    return InputError("this field is required", field)
+
+
+@cache
+def _decoder(record: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(record, strict=False)
+
+
 def _mended(raw: Message) -> bytes:
     """What programs write and msgspec refuses: NaN for a missing number, and half of an emoji."""
     value = json.loads(raw if isinstance(raw, str) else bytes(raw), parse_constant=lambda _: None)
@@ -63,8 +83,8 @@ def _where(error: ValueError) -> str:
 def _invalid(message: str) -> InputError:
     cause, _, path = message.partition(" - at `$")
     field = path.strip(".`")
-    if missing := _MISSING.match(cause):
-        return InputError("this field is required", f"{field}.{missing[1]}".lstrip("."))
+    if absent := _MISSING.match(cause):
+        return missing(f"{field}.{absent[1]}".lstrip("."))
     if "datetime" in cause:
         cause = EXPECTED_DATE
     if field == "kind":

@@ -35,4 +35,7 @@ def split_events(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 def _message(name: str, data: list[str]) -> str:
     payload = "\n".join(data)
-    return json.dumps({"event": name, "payload": payload}, ensure_ascii=False) if name else payload
+    # The standard's name for an event that has none.
+    if name in ("", "message"):
+        return payload
+    return json.dumps({"event": name, "payload": payload}, ensure_ascii=False)

@@ -1,41 +1,33 @@
 """Tweets of the Twitter v1.1 API, in compatibility, streaming and extended mode."""
 
 import re
-from collections.abc import Mapping
-from typing import Annotated, TypeAlias
+from collections.abc import Sequence
 
-from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType
 
-from assay.errors import InputError
+from assay.formats.counts import SentCount, known
 from assay.formats.dates import read_moment
-from assay.formats.decoding import Message, decode
-from assay.item import MAX_COUNT, Author, Item
+from assay.formats.decoding import Fields, Message, decode, missing
+from assay.formats.events import Event, Post
+from assay.formats.keys import Id, id_text, post_key
+from assay.formats.tweet_text import Entities, as_written, unescaped
+from assay.item import Author, Item
 
 # An Item may carry a `user` of its own, so a tweet is known by keys that only Twitter writes.
 _TWEET_KEYS = {"id_str", "full_text", "extended_tweet", "retweeted_status", "retweet_count"}
-_NOTICES = {
-    "delete",
-    "disconnect",
-    "limit",
-    "scrub_geo",
-    "status_withheld",
-    "user_withheld",
-    "warning",
-}
+_TEXT_KEYS = {"full_text", "extended_tweet", "retweeted_status", "entities"}
 _TAG = re.compile(r"<[^<>]*>")
-# The API sends -1 for a count that it does not know.
-_Count: TypeAlias = Annotated[int, Meta(le=MAX_COUNT)]
 
 
 class _User(Struct):
-    id: int | str | None = None
+    id: Id = None
     id_str: str | None = None
     screen_name: str | None = None
-    followers_count: _Count | None = None
-    friends_count: _Count | None = None
-    statuses_count: _Count | None = None
-    favourites_count: _Count | None = None
-    listed_count: _Count | None = None
+    followers_count: SentCount = None
+    friends_count: SentCount = None
+    statuses_count: SentCount = None
+    favourites_count: SentCount = None
+    listed_count: SentCount = None
     verified: bool | None = None
     created_at: str | None = None
     location: str | None = None
@@ -47,14 +39,27 @@ class _User(Struct):
 
 class _Extended(Struct):
     full_text: str
+    entities: Entities | None = None
+
+
+class _EditHistory(Struct):
+    """The enterprise APIs name the first version. The standard one lists it, two levels down."""
+
+    initial_tweet_id: Id = None
+    edit_tweet_ids: list[Id] | None = None
+    edit: "_EditHistory | None" = None
+    edit_control_initial: "_EditHistory | None" = None
 
 
 class _Tweet(Struct):
-    id: int | str | None = None
+    id: Id = None
     id_str: str | None = None
     text: str | None = None
     full_text: str | None = None
     extended_tweet: _Extended | None = None
+    entities: Entities | None = None
+    edit_history: _EditHistory | None = None
+    ext_edit_control: _EditHistory | None = None
     retweeted_status: "_Tweet | None" = None
     user: _User | None = None
     created_at: str | None = None
@@ -62,45 +67,55 @@ class _Tweet(Struct):
     lang: str | None = None
 
 
-def is_tweet(fields: Mapping[str, Raw]) -> bool:
-    if "user" not in fields or "author" in fields:
+def is_tweet(fields: Fields) -> bool:
+    if "author" in fields:
         return False
-    return not _TWEET_KEYS.isdisjoint(fields) or b'"followers_count"' in bytes(fields["user"])
+    if "id_str" in fields and not _TEXT_KEYS.isdisjoint(fields):
+        return True
+    if "user" not in fields or not (user := bytes(fields["user"])).startswith(b"{"):
+        return False
+    return not _TWEET_KEYS.isdisjoint(fields) or b'"followers_count"' in user
 
 
-def is_notice(fields: Mapping[str, Raw]) -> bool:
-    return len(fields) == 1 and fields.keys() <= _NOTICES
-
-
-def read_tweet(raw: Message) -> Item:
+def read_tweet(raw: Message, _: Fields) -> Sequence[Event]:
     """A retweet keeps its own id, but has the words and the author of the original."""
     tweet = decode(raw, _Tweet)
     original = tweet.retweeted_status or tweet
     prefix = "retweeted_status." if tweet.retweeted_status else ""
-    extended = original.extended_tweet
-    text = extended.full_text if extended else original.full_text or original.text
+    whole = original.extended_tweet or original
+    text = original.text if whole.full_text is None else whole.full_text
     if text is None:
-        raise InputError("this field is required", f"{prefix}text")
-    return Item(
-        id=tweet.id_str or tweet.id,
+        raise missing(f"{prefix}text")
+    item = Item(
+        id=id_text(tweet.id_str or tweet.id),
         kind="post",
-        text=_unescaped(text),
+        text=as_written(text, whole.entities),
         lang=original.lang,
         created_at=read_moment(original.created_at, f"{prefix}created_at"),
-        client=_unescaped(_TAG.sub("", original.source)) if original.source else None,
+        client=unescaped(_TAG.sub("", original.source)) if original.source else None,
         author=_author(original.user, f"{prefix}user") if original.user else None,
     )
+    first_id = _first_id(tweet.edit_history or tweet.ext_edit_control)
+    return [Post(post_key("x", first_id or item.id, "id_str"), item)]
+
+
+def _first_id(history: _EditHistory | None) -> Id:
+    while history:
+        if first := history.initial_tweet_id or next(iter(history.edit_tweet_ids or ()), None):
+            return first
+        history = history.edit or history.edit_control_initial
+    return None
 
 
 def _author(user: _User, path: str) -> Author:
     return Author(
-        id=user.id_str or user.id,
+        id=id_text(user.id_str or user.id),
         screen_name=user.screen_name,
-        followers=_known(user.followers_count),
-        friends=_known(user.friends_count),
-        statuses=_known(user.statuses_count),
-        favourites=_known(user.favourites_count),
-        listed=_known(user.listed_count),
+        followers=known(user.followers_count),
+        friends=known(user.friends_count),
+        statuses=known(user.statuses_count),
+        favourites=known(user.favourites_count),
+        listed=known(user.listed_count),
         verified=user.verified,
         created_at=read_moment(user.created_at, f"{path}.created_at"),
         location=user.location,
@@ -108,12 +123,3 @@ def _author(user: _User, path: str) -> Author:
         lang=user.lang,
         description=None if user.description is UNSET else user.description or "",
     )
-
-
-def _unescaped(text: str) -> str:
-    """The API escapes these three, and no other character."""
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-
-
-def _known(count: int | None) -> int | None:
-    return None if count is None or count < 0 else count

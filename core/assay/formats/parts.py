@@ -1,0 +1,40 @@
+"""Tells a single message from a list of them: an array, a search page or server-sent events."""
+
+import io
+from typing import Any, TypeAlias
+
+from msgspec import Raw
+
+from assay.errors import InputError, MalformedError
+from assay.formats import sse
+from assay.formats.decoding import Message, decode, within
+
+# Each message with its path, for errors.
+Parts: TypeAlias = list[tuple[str, bytes | Raw]]
+
+_OBJECT_OR_ARRAY: Any = dict[str, Raw] | list[Raw]
+
+
+def fields_or_parts(raw: Message) -> dict[str, Raw] | Parts | None:
+    """None for a keep-alive: white space, or the comments of an event stream."""
+    try:
+        outline: dict[str, Raw] | list[Raw] = decode(raw, _OBJECT_OR_ARRAY)
+    except MalformedError:
+        text = raw if isinstance(raw, str) else bytes(raw).decode(errors="surrogateescape")
+        if text.strip() and not sse.FIELD.match(text.lstrip()):
+            raise
+        events = sse.split_events(io.StringIO(text.lstrip(), newline=None))
+        return [("", event.encode(errors="replace")) for _, event in events if event] or None
+    if isinstance(outline, list):
+        return _numbered("", outline)
+    # The search results of Twitter v1.1, and of Mastodon.
+    if "statuses" in outline and "text" not in outline:
+        try:
+            return _numbered("statuses", decode(outline["statuses"], list[Raw]))
+        except InputError as error:
+            raise within("statuses", error) from error
+    return outline
+
+
+def _numbered(name: str, messages: list[Raw]) -> Parts:
+    return [(f"{name}[{index}]", message) for index, message in enumerate(messages)]
