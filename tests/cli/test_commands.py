@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from assay import Scorer
 from assay.formats.layout import Layout
 from assay_cli.options import FakeOption, ManyValuesCommand, layout_from
+from tests.messages import STATUS, X_PAGE, commit, envelope
 from tests.programs import ASSAY, assay, json_lines
 from tests.samples import PAGE, POST, labelled_rows, write_rows
 
@@ -30,6 +31,15 @@ def test_a_bad_line_is_named_and_the_rest_are_scored_in_order(tmp_path):
     assert [verdict["id"] for verdict in json_lines(result.stdout)] == ["a", "c", "story.html"]
     assert "standard input, line 2: text: this field is required" in result.stderr
     assert result.returncode == 1
+
+
+def test_each_post_of_a_platform_is_scored_and_the_rest_is_counted():
+    limit = {"limit": {"track": 1}}
+    messages = [X_PAGE, limit, commit(None, operation="delete"), envelope("update", STATUS), limit]
+    result = assay("score", stdin="\n".join(map(json.dumps, messages)))
+    assert [verdict["id"] for verdict in json_lines(result.stdout)] == ["18", "19", "17"]
+    assert "Skipped, with nothing to score: limit 2, deletion 1." in result.stderr
+    assert result.returncode == 0
 
 
 def test_a_piped_table_is_scored_by_the_column_that_is_named():

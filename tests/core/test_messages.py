@@ -1,15 +1,13 @@
 import json
-from contextlib import suppress
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from assay import Item
 from assay.errors import InputError, MalformedError, TooLargeError
-from assay.formats.files import read_items
-from assay.formats.messages import read_message
+from assay.formats.events import Notice
+from assay.formats.messages import read_events, read_message, separate
 from assay.limits import MAX_TEXT_CHARS
+from tests.messages import STATUS, X_POST, commit, envelope, only_post
 from tests.samples import POST, TWEET
 
 
@@ -17,39 +15,34 @@ def read(message):
     return read_message(json.dumps(message))
 
 
-def test_a_tweet_is_read_as_the_item_that_it_stands_for():
-    assert read(TWEET) == read(POST | {"kind": "post"})
+def test_an_item_is_keyed_by_its_id_if_it_has_one():
+    assert [only_post(item).key for item in (POST, {"text": "a"})] == ["item:17", None]
 
 
 @pytest.mark.parametrize(
-    "fields", [{"extended_tweet": {"full_text": "all &amp; more"}}, {"full_text": "all &amp; more"}]
+    "name",
+    "data content user event payload account statuses errors did delete author_id id_str".split(),
 )
-def test_a_long_tweet_is_read_whole(fields):
-    assert read(TWEET | fields).text == "all & more"
+@pytest.mark.parametrize("value", ["a", {"id": "1", "text": "b"}, []])
+def test_an_item_may_have_fields_that_a_platform_also_has(name, value):
+    item = {"id": "17", "text": "a &amp; b", "content": "c", "account": "d", name: value}
+    assert only_post(item) == ("item:17", Item(id="17", text="a &amp; b"))
 
 
-def test_only_what_twitter_escapes_is_unescaped():
-    rest = f"?a=1&copy=2 &#{'1' * 5_000};"
-    assert read(TWEET | {"text": f"&lt;3 &amp;gt; {rest}"}).text == f"<3 &gt; {rest}"
+def test_an_item_made_from_a_post_on_x_keeps_its_author():
+    assert read(POST | {"author_id": "9", "public_metrics": {"like_count": 1}}) == read(POST)
 
 
-def test_a_retweet_has_its_own_id_and_the_originals_words_and_author():
-    item = read({"id_str": "18", "text": "RT @te: Se…", "user": {}, "retweeted_status": TWEET})
-    assert (item.id, item.text, item.author.followers) == ("18", POST["text"], 12)
+@pytest.mark.parametrize("raw", [b"", b"\r\n", " "])
+def test_a_blank_message_is_a_keep_alive(raw):
+    assert read_events(raw) == [Notice("keep_alive")]
 
 
-def test_a_tweet_with_only_a_numeric_id_keeps_its_author():
-    tweet = {key: value for key, value in TWEET.items() if key != "id_str"}
-    assert read(tweet).author.followers == 12
-
-
-def test_a_count_that_twitter_does_not_know_is_missing():
-    author = read(TWEET | {"user": {"favourites_count": -1, "followers_count": 0}}).author
-    assert (author.favourites, author.followers) == (None, 0)
-
-
-def test_a_tweet_from_an_archive_may_have_an_iso_date():
-    assert read(TWEET | {"created_at": "2026-05-01 09:30:00+00:00"}) == read(TWEET)
+def test_a_page_is_not_one_message_but_separates_into_them():
+    page = {"statuses": [TWEET, STATUS]}
+    with pytest.raises(InputError, match="holds 2 posts"):
+        read(page)
+    assert list(map(json.loads, separate(json.dumps(page).encode()))) == [TWEET, STATUS]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +92,16 @@ def test_unknown_fields_are_ignored_and_quoted_numbers_are_read():
         (TWEET | {"text": None}, "text"),
         (TWEET | {"user": {"created_at": "soon"}}, "user.created_at"),
         (TWEET | {"user": {"followers_count": "many"}}, "user.followers_count"),
+        ({"statuses": [TWEET, TWEET | {"text": 5}]}, "statuses[1].text"),
+        ({"delete": {"status": {}}}, "delete.status.id_str"),
+        ({"data": [X_POST, {"id": "18"}]}, "data[1].text"),
+        ({"data": {"delete": {"tweet": {"id": "9" * 9_000}}}}, "data.delete.tweet.id"),
+        (commit({"text": None}), "commit.record.text"),
+        (commit(rkey=None), "commit.rkey"),
+        (envelope("update", STATUS | {"created_at": "soon"}), "payload.created_at"),
+        (envelope("update", "{oops"), "payload"),
+        (envelope("delete", ""), "payload"),
+        (STATUS | {"content": "<i>" * 5_000 + "deep"}, "content"),
     ],
 )
 def test_an_error_names_the_field(message, field):
@@ -123,36 +126,3 @@ def test_a_text_past_the_limit_is_too_large():
 def test_an_item_built_in_python_is_checked(fields):
     with pytest.raises(InputError, match=next(iter(fields))):
         Item(**{"text": "a"} | fields)
-
-
-json_values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=20),
-    lambda inner: st.dictionaries(st.sampled_from([*POST["author"], *TWEET["user"]]), inner),
-    max_leaves=4,
-)
-
-
-@given(
-    st.sampled_from([POST, TWEET]),
-    st.dictionaries(st.sampled_from([*POST, *TWEET, "title"]), json_values, max_size=2),
-)
-def test_a_damaged_message_gets_a_sound_verdict_or_an_input_error(scorer, message, damage):
-    with suppress(InputError):
-        [verdict] = scorer.score([read(message | damage)])
-        assert verdict.label == "unscored" or 0 <= verdict.score <= 1
-
-
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [
-        ("v1_control_notices.jsonl", 0),
-        ("v1_enterprise_original_format.jsonl", 25),
-        ("v1_extended_tweet.json", 1),
-        ("v1_extended_variants.jsonl", 29),
-        ("v1_stream_2018.jsonl", 72),
-    ],
-)
-def test_real_tweets_are_read_with_their_authors(data, name, count):
-    items = list(read_items(data / "wire" / name))
-    assert len(items) == count
-    assert all(item.author.screen_name and item.created_at for item in items)

@@ -9,6 +9,7 @@ from openapi_spec_validator import validate
 
 from assay import Item, limits
 from assay_server.app import create_app
+from tests.messages import X_PAGE, X_STREAMED
 from tests.samples import PAGE, POST, TWEET
 
 
@@ -29,6 +30,7 @@ async def problem(response, status):
     [
         {"json": POST},
         {"json": TWEET},
+        {"json": X_STREAMED},
         {"data": json.dumps(POST)},
         {"data": json.dumps(POST).encode("utf-8-sig")},
         {"data": gzip.compress(json.dumps(POST).encode()), "headers": {"Content-Encoding": "gzip"}},
@@ -85,6 +87,7 @@ async def test_an_empty_batch_has_no_verdicts(client):
         ("/v1/score", b'{"text": "\xff"}', 400, None),
         ("/v1/score", b"{}", 422, "text"),
         ("/v1/score", b'{"limit": {"track": 1}}', 422, "text"),
+        pytest.param("/v1/score", json.dumps(X_PAGE).encode(), 422, None, id="two posts"),
         pytest.param(
             "/v1/score/batch?explain=true",
             json.dumps({"items": [POST] * 501}).encode(),
