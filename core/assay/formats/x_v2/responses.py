@@ -17,6 +17,7 @@ _POST_KEYS = {
 }
 _ITEM_KEYS = {"kind", "title", "url", "client"}
 _PROBLEM_KEYS = {"title", "detail", "type"}
+_NO_POST = Tweet()
 
 
 class _UnreadPage(Struct):
@@ -58,7 +59,8 @@ def read_response(raw: Message, fields: Fields) -> Iterator[Event]:
         return
     for index, tweet in enumerate(data if isinstance(data, list) else [data]):
         try:
-            if tweet is data and tweet.text is None:
+            # A compliance event has none of a post's fields.
+            if tweet is data and tweet == _NO_POST:
                 inner = decode(fields["data"], dict[str, Raw])
                 if x_notices.is_notice(inner):
                     yield from x_notices.read_notice(fields["data"], inner)
