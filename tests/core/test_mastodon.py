@@ -66,6 +66,7 @@ def test_a_record_may_hold_a_server_sent_event():
         (f'<a href="{LINK}">They hide it.</a>', "They hide it."),
         (f'<p class="quote-inline">RE: <a href="{LINK}">{LINK}</a></p>No', f"{LINK}\n\nNo"),
         ("a<!-- b --> \0<i>c</p> d < e", "a c d < e"),
+        pytest.param("<i>" * 5_000 + "deep", "deep", id="deep"),
         ("a</div></body></html>b", "a\n\nb"),
     ],
 )

@@ -101,7 +101,7 @@ def test_unknown_fields_are_ignored_and_quoted_numbers_are_read():
         (envelope("update", STATUS | {"created_at": "soon"}), "payload.created_at"),
         (envelope("update", "{oops"), "payload"),
         (envelope("delete", ""), "payload"),
-        (STATUS | {"content": "<i>" * 5_000 + "deep"}, "content"),
+        (STATUS | {"content": "<i></b>" * 9_000}, "content"),
     ],
 )
 def test_an_error_names_the_field(message, field):

@@ -1,11 +1,10 @@
 """The text of a post that comes as HTML."""
 
 import re
-from functools import cache
-from itertools import chain
-from typing import Any
+import threading
+from collections.abc import Mapping
 
-from assay.errors import InputError
+from assay.errors import TooLargeError
 from assay.formats.links import spelt_out
 
 _BREAKS = {
@@ -16,8 +15,10 @@ _BREAKS = {
 _BLANK_LINES = re.compile(r"\n{3,}")
 # What Mastodon puts before the link to a quoted post, for apps that cannot show quotes.
 _QUOTE_MARK = "RE:"
-# Past 2,048 levels the parser drops text, and says nothing.
-_DEEPEST = 1_000
+# Far more than a post has. The time that unmatched tags take grows with their square.
+_MOST_TAGS = 10_000
+# A parser is slow to make, and reads one text at a time.
+_THREAD = threading.local()
 
 
 def text_of(html: str, field: str) -> str:
@@ -25,40 +26,43 @@ def text_of(html: str, field: str) -> str:
     inner = html.removeprefix("<p>").removesuffix("</p>")
     if "<" not in inner and "&" not in inner:
         return inner.strip()
-    etree, parser = _lxml()
-    root = etree.fromstring(f"<div>{html}".replace("\0", "").encode(), parser)
-    parts: list[str] = []
-    link_start = depth = 0
-    # What follows a stray `</html>` is put beside the root.
-    walks = (etree.iterwalk(top, ("start", "end")) for top in (root, *root.itersiblings()))
-    for event, element in chain.from_iterable(walks):
-        tag = element.tag
-        if (depth := depth + (1 if event == "start" else -1)) > _DEEPEST:
-            raise InputError("HTML nested too deeply", field)
-        if event == "start":
-            text = element.text or ""
-            if _QUOTE_MARK in text and "quote-inline" in element.get("class", ""):
-                text = text.replace(_QUOTE_MARK, "", 1)
-            if tag == "a":
-                link_start = len(parts)
-            elif tag in _BREAKS:
-                parts.append(_BREAKS[tag])
-            parts.append(text)
-            continue
-        if tag == "a":
-            parts[link_start:] = [spelt_out("".join(parts[link_start:]), element.get("href", ""))]
-            link_start = len(parts)
-        elif _BREAKS.get(tag) == "\n\n":
-            parts.append("\n\n")
-        parts.append(element.tail or "")
-    return _BLANK_LINES.sub("\n\n", "".join(parts)).strip()
-
-
-@cache
-def _lxml() -> tuple[Any, Any]:
-    """Loaded on first use, as most runs see no HTML. `html.parser` stalls on some broken markup."""
+    if html.count("<") > _MOST_TAGS:
+        raise TooLargeError(f"more than {_MOST_TAGS:,} tags. Send its text as an item", field)
+    # Imported here, as most runs see no HTML. `html.parser` stalls on some broken markup.
     from lxml import etree  # type: ignore[import-untyped]  # noqa: PLC0415
 
-    return etree, etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
+    if not hasattr(_THREAD, "parser"):
+        _THREAD.parser = etree.HTMLParser(target=_Text(), encoding="utf-8", huge_tree=True)
+    text = etree.fromstring(f"<div>{html}".replace("\0", "").encode(), _THREAD.parser)
+    return _BLANK_LINES.sub("\n\n", text).strip()
+
+
+class _Text:
+    """Takes the parser's events. A tree would lose deep text, and stall on many attributes."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._link: tuple[int, str] | None = None
+        self._opens_quote = False
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._opens_quote = "quote-inline" in attributes.get("class", "")
+        if tag == "a":
+            self._link = len(self._parts), attributes.get("href", "")
+        elif tag in _BREAKS:
+            self._parts.append(_BREAKS[tag])
+
+    def data(self, text: str) -> None:
+        self._parts.append(text.replace(_QUOTE_MARK, "", 1) if self._opens_quote else text)
+        self._opens_quote = False
+
+    def end(self, tag: str) -> None:
+        if tag == "a" and self._link:
+            (start, url), self._link = self._link, None
+            self._parts[start:] = [spelt_out("".join(self._parts[start:]), url)]
+        elif _BREAKS.get(tag) == "\n\n":
+            self._parts.append("\n\n")
+
+    def close(self) -> str:
+        parts, self._parts, self._link = self._parts, [], None
+        return "".join(parts)
