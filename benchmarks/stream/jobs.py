@@ -49,7 +49,8 @@ class Job:
 
     def kill(self) -> None:
         """SIGKILL, to every process of the job."""
-        for process in [*psutil.Process(self.process.pid).children(), self.process]:
+        parent = psutil.Process(self.process.pid)
+        for process in [parent, *parent.children()]:
             process.kill()
         self.process.wait()
         self._follower.join()
@@ -64,7 +65,9 @@ class Job:
 
     def _follow(self, process: subprocess.Popen[str]) -> None:
         for text in process.stderr or ():
-            line = json.loads(text) if text.startswith("{") else {"event": "raw", "message": text}
+            line: dict[str, Any] = (
+                json.loads(text) if text.startswith("{") else {"event": "raw", "message": text}
+            )
             self.log.append(line)
             if line.get("event") == "connected":
                 self._pids[line["worker"]] = line["pid"]

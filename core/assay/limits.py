@@ -13,6 +13,9 @@ MAX_ID_CHARS = 8_192
 # One request, line or saved page. Pages with inline scripts and images reach several megabytes.
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 
+# The posts of one message go into one Kafka transaction. X's largest page holds 500.
+MAX_PAGE_POSTS = 10_000
+
 # A zip or a spreadsheet is held in memory, as are the cells of a sheet, and a small zip can
 # unpack to terabytes. The second limit holds about 200,000 articles.
 MAX_PACKED_BYTES = 256 * 1024 * 1024

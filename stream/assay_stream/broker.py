@@ -90,18 +90,18 @@ class Broker:
     @contextmanager
     def _connecting(self) -> Iterator[None]:
         try:
-            with _last_complaint() as complaint:
+            with _first_complaint() as complaint:
                 yield
-        except (SaslAuthenticationFailedError, UnsupportedSaslMechanismError) as error:
-            raise BrokerError(
-                f"Kafka at {self.servers} refused the login ({error}). Check --sasl-username, "
-                "--sasl-mechanism and the password"
-            ) from error
         except (KafkaError, ValueError) as error:
+            cause = complaint.error or error
+            if isinstance(cause, SaslAuthenticationFailedError | UnsupportedSaslMechanismError):
+                raise BrokerError(
+                    f"Kafka at {self.servers} refused the login ({cause}). Check --sasl-username, "
+                    "--sasl-mechanism and the password"
+                ) from error
             raise BrokerError(
-                f"cannot reach Kafka at {self.servers} ({complaint.text or error}). Check "
-                "--bootstrap-servers and the TLS and SASL options, or start a local broker with "
-                "`make kafka`"
+                f"cannot reach Kafka at {self.servers} ({cause}). Check --bootstrap-servers and "
+                "the TLS and SASL options, or start a local broker with `make kafka`"
             ) from error
 
 
@@ -137,17 +137,16 @@ class _Producer(KafkaProducer):  # type: ignore[misc]
 
 
 class _Complaint(logging.Handler):
-    text = ""
+    error: Exception | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
-        # The last try is cut short by the deadline, and says only that.
-        if message.startswith("Connection failed") and not (self.text and "timed out" in message):
-            self.text = message.removeprefix("Connection failed: ")
+        for argument in record.args or ():
+            if isinstance(argument, Exception):
+                self.error = self.error or argument
 
 
 @contextmanager
-def _last_complaint() -> Iterator[_Complaint]:
+def _first_complaint() -> Iterator[_Complaint]:
     """kafka-python raises a timeout, and only logs the cause, such as a bad certificate."""
     logger, complaint = logging.getLogger("kafka.net"), _Complaint(logging.ERROR)
     logger.addHandler(complaint)

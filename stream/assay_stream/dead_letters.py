@@ -19,7 +19,7 @@ _Packed = tuple[bytes | None, bytes | None, list[tuple[str, bytes]]]
 class Packer:
     """Makes one batch's dead letters: whole at first, and in parts once the topic refuses them."""
 
-    def __init__(self, topic: str, letters: Sequence[tuple[Incoming, InputError]]) -> None:
+    def __init__(self, topic: str, letters: Sequence[tuple[Incoming, str]]) -> None:
         self._topic = topic
         self._letters = letters
         self._whole_below: float = float("inf")
@@ -29,7 +29,7 @@ class Packer:
         for message, error in self._letters:
             own = _own_headers(message.headers)
             cause = [
-                (ERROR, str(error).encode(errors="replace")),
+                (ERROR, error.encode(errors="replace")),
                 (ORIGIN, message.origin.encode()),
             ]
             whole = Outgoing(self._topic, message.value, message.key, own + cause)

@@ -2,9 +2,15 @@
 
 import time
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka import (
+    ConsumerGroupMetadata,
+    ConsumerRebalanceListener,
+    KafkaConsumer,
+    OffsetAndMetadata,
+    TopicPartition,
+)
 from kafka.errors import KafkaTimeoutError
 from kafka.structs import MemberState
 
@@ -24,10 +30,25 @@ _SECONDS_BETWEEN_PROBES = 3
 
 
 class Batch(NamedTuple):
-    messages: list[Incoming]
-    position: Position
-    # Kafka's timestamp of the oldest message, in seconds.
-    oldest: float
+    records: list[Any]
+    member: ConsumerGroupMetadata
+
+    def split(self, count: int) -> tuple[Self, Self]:
+        return self._replace(records=self.records[:count]), self._replace(
+            records=self.records[count:]
+        )
+
+    def position(self) -> Position:
+        last = {record.partition: record for record in self.records}
+        offsets = {
+            TopicPartition(record.topic, number): OffsetAndMetadata(record.offset + 1)
+            for number, record in last.items()
+        }
+        return Position(offsets, self.member)
+
+    def age(self) -> float:
+        """Of the oldest record, in seconds, by Kafka's timestamp."""
+        return time.time() - float(min(record.timestamp for record in self.records)) / 1000
 
 
 def incoming(record: Any) -> Incoming:
@@ -47,7 +68,8 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         self._partitions = partitions_to_read(consumer, topic)
         self._rebalances = 0
         self._slice = 1
-        self._heard_at = self._stable_at = time.monotonic()
+        self._stable_at = time.monotonic()
+        self._probe()
         consumer.subscribe([topic], listener=self)
 
     def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
@@ -84,23 +106,19 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
             if len(more) < self._slice // 2:
                 break
         self._heard_at = self._stable_at = time.monotonic()
-        last = {record.partition: record for record in records}
-        offsets = {
-            TopicPartition(record.topic, number): OffsetAndMetadata(record.offset + 1)
-            for number, record in last.items()
-        }
-        oldest = min(record.timestamp for record in records) / 1000
-        return Batch([incoming(record) for record in records], Position(offsets, member), oldest)
+        return Batch(records, member)
 
-    def lag(self) -> dict[int, int]:
-        """The messages that wait in each partition of this worker, as of the last fetch."""
+    def lag(self, in_hand: Batch | None) -> dict[int, int]:
+        """The messages of this worker's partitions that are not yet done, as far as it knows."""
         consumer = self._consumer
-        ends = {p: consumer.highwater(p) for p in consumer.assignment() - consumer.paused()}
-        return {
-            partition.partition: max(0, end - position)
-            for partition, end in ends.items()
-            if end is not None and (position := consumer.position(partition, 0)) is not None
-        }
+        firsts = {r.partition: r.offset for r in reversed(in_hand.records if in_hand else ())}
+        lag = {}
+        for partition in consumer.assignment() - consumer.paused():
+            end = max(consumer.highwater(partition) or 0, self._ends.get(partition, 0))
+            position = consumer.position(partition, 0)
+            if (done := firsts.get(partition.partition, position)) is not None:
+                lag[partition.partition] = max(0, end - done)
+        return lag
 
     def _poll(self, wait_ms: int, room: int = BATCH_ITEMS) -> list[Any]:
         polled = self._consumer.poll(wait_ms, min(self._slice, room))
@@ -129,11 +147,14 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         elif now - self._stable_at > BATCH_SECONDS + 60:
             raise BrokerError("the group did not finish its rebalance")
         if now - self._heard_at > _SECONDS_BETWEEN_PROBES:
-            try:
-                self._consumer.end_offsets(self._partitions, ANSWER_MS)
-            except KafkaTimeoutError as error:
-                raise BrokerError(f"no answer about {self._partitions[0].topic}") from error
-            self._heard_at = time.monotonic()
+            self._probe()
+
+    def _probe(self) -> None:
+        try:
+            self._ends = self._consumer.end_offsets(self._partitions, ANSWER_MS)
+        except KafkaTimeoutError as error:
+            raise BrokerError(f"no answer about the topic {self._partitions[0].topic}") from error
+        self._heard_at = time.monotonic()
 
     def _is_stable(self) -> bool:
         return bool(self._consumer.group_metadata().state == MemberState.STABLE)

@@ -5,7 +5,6 @@ as it would after a crash. So there is one way to recover, and no state to repai
 """
 
 import logging
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from kafka.errors import KafkaError
 from assay import AssayError, Scorer
 from assay_stream.broker import Broker
 from assay_stream.dead_letters import ORIGIN, Packer
-from assay_stream.intake import BATCH_SECONDS, Intake
+from assay_stream.intake import BATCH_SECONDS, Batch, Intake, incoming
 from assay_stream.logs import event
 from assay_stream.pipeline import ModelError, Outcome, process
 from assay_stream.reports import Cause, Committed, Failed, Loaded, Progress, Report
@@ -88,14 +87,19 @@ class Worker:
             while not self.stop.is_requested:
                 batch = intake.take()
                 self.has_started = self.has_started or batch is not None or intake.is_reading
+                self.report(Progress(intake.is_reading, intake.lag(batch)))
                 if batch:
-                    outcome = process(self.scorer, batch.messages)
-                    with outcome.timing("write"):
-                        self._commit(consumer, writer, outcome, batch.position)
-                    delay = time.time() - batch.oldest
-                    self.report(Committed.of(len(batch.messages), outcome, delay))
+                    self._handle(batch, consumer, writer)
                     self._pause = _FIRST_PAUSE
-                self.report(Progress(intake.is_reading, intake.lag()))
+
+    def _handle(self, batch: Batch, consumer: KafkaConsumer, writer: Writer) -> None:
+        for outcome in process(self.scorer, [incoming(record) for record in batch.records]):
+            done, batch = batch.split(outcome.messages)
+            with outcome.timing("write"):
+                self._commit(consumer, writer, outcome, done.position())
+            self.report(Committed.of(outcome, done.age()))
+            if self.stop.is_requested:
+                return
 
     @contextmanager
     def _connect(self) -> Iterator[tuple[KafkaConsumer, Intake, Writer]]:

@@ -1,5 +1,6 @@
 """The job's pipeline on a file, with no broker."""
 
+import itertools
 import logging
 from pathlib import Path
 from typing import BinaryIO
@@ -7,11 +8,11 @@ from typing import BinaryIO
 import msgspec
 
 from assay import Scorer
-from assay.formats.files import Rejected, file_name, read_messages
+from assay.formats.files import Rejected, read_messages
 from assay_stream.arrivals import arriving
 from assay_stream.logs import event
 from assay_stream.monitor import Monitor
-from assay_stream.pipeline import Incoming, Result, process
+from assay_stream.pipeline import Incoming, Outcome, Result, process
 from assay_stream.reports import Committed, Loaded, Progress
 from assay_stream.stopping import Stop
 
@@ -24,24 +25,20 @@ def run(
     """Write a line of JSON for each verdict, and log each message that cannot be read."""
     monitor.observe(0, Loaded.of(scorer))
     for entries in arriving(read_messages(path), _size, stop):
-        messages = [Incoming(*entry) for entry in entries if not isinstance(entry, Rejected)]
-        outcome = process(scorer, messages)
-        outcome.dead_letters = [
-            *((Incoming(e.place, None), e.error) for e in entries if isinstance(e, Rejected)),
-            *(
-                (m._replace(origin=f"{file_name(path)}, {m.origin}"), e)
-                for m, e in outcome.dead_letters
-            ),
+        rejected = [
+            (Incoming(e.place, None), str(e.error)) for e in entries if isinstance(e, Rejected)
         ]
-        for message, error in outcome.dead_letters:
-            fields = event("dead_letter", origin=message.origin)
-            log.warning("%s: %s", message.origin, error, extra=fields)
-        with outcome.timing("write"):
-            lines = [_line(r, with_keys) for r in outcome.results if r.verdict or with_keys]
-            out.write(msgspec.json.Encoder().encode_lines(lines))
-            out.flush()
-        if entries:
-            monitor.observe(0, Committed.of(len(entries), outcome))
+        messages = [Incoming(*entry) for entry in entries if not isinstance(entry, Rejected)]
+        unread = [Outcome(len(rejected), dead_letters=rejected)] if rejected else []
+        for outcome in itertools.chain(unread, process(scorer, messages)):
+            for message, error in outcome.dead_letters:
+                fields = event("dead_letter", origin=message.origin)
+                log.warning("%s: %s", message.origin, error, extra=fields)
+            with outcome.timing("write"):
+                lines = [_line(r, with_keys) for r in outcome.results if r.verdict or with_keys]
+                out.write(msgspec.json.Encoder().encode_lines(lines))
+                out.flush()
+            monitor.observe(0, Committed.of(outcome))
         monitor.observe(0, Progress(is_reading=True, lag={}))
 
 

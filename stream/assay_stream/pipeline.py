@@ -11,6 +11,7 @@ from assay import AssayError, Scorer, Verdict
 from assay.errors import InputError
 from assay.formats.events import Deletion, Event, Notice, Platform, Post, key_of
 from assay.formats.messages import read_events
+from assay.limits import BATCH_CHARS, BATCH_ITEMS
 
 # With `BATCH_ITEMS`, this bounds a batch's memory and time whatever the backlog.
 BATCH_BYTES = 8 * 1024 * 1024
@@ -36,10 +37,11 @@ class Result(NamedTuple):
 
 @dataclass
 class Outcome:
-    """`results` keep the order of the messages, so that a deletion stays behind its post."""
+    """What a number of `messages` gave. `results` keep their order: a deletion follows its post."""
 
+    messages: int = 0
     results: list[Result] = field(default_factory=list)
-    dead_letters: list[tuple[Incoming, InputError]] = field(default_factory=list)
+    dead_letters: list[tuple[Incoming, str]] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=dict)
 
@@ -54,21 +56,34 @@ class ModelError(AssayError):
     """The model failed on items that were read well, so they are not to blame."""
 
 
-def process(scorer: Scorer, messages: Sequence[Incoming]) -> Outcome:
+def process(scorer: Scorer, messages: Sequence[Incoming]) -> Iterator[Outcome]:
+    """Several outcomes where the messages are pages, so that each fits one short transaction."""
+    while messages:
+        outcome = _process_some(scorer, messages)
+        messages = messages[outcome.messages :]
+        yield outcome
+
+
+def _process_some(scorer: Scorer, messages: Sequence[Incoming]) -> Outcome:
     outcome = Outcome()
     keyed: list[tuple[str, Post | Deletion]] = []
+    chars = 0
     with outcome.timing("read"):
         for message in messages:
+            if len(keyed) >= BATCH_ITEMS or chars >= BATCH_CHARS:
+                break
+            outcome.messages += 1
             try:
                 events = _events(message)
             except InputError as error:
-                outcome.dead_letters.append((message, error))
+                outcome.dead_letters.append((message, str(error)))
                 continue
             for event in events:
                 if isinstance(event, Notice):
                     outcome.skipped[event.kind] += 1
                 else:
                     keyed.append((message.origin, event))
+                    chars += event.item.size if isinstance(event, Post) else 0
     with outcome.timing("score"):
         try:
             verdicts = iter(scorer.score(e.item for _, e in keyed if isinstance(e, Post)))

@@ -37,14 +37,11 @@ class Committed(NamedTuple):
     delay: float | None
 
     @classmethod
-    def of(cls, messages: int, outcome: Outcome, delay: float | None = None) -> Self:
+    def of(cls, outcome: Outcome, delay: float | None = None) -> Self:
         verdicts = [result.verdict for result in outcome.results if result.verdict]
         deletions = len(outcome.results) - len(verdicts)
-        dead_letters = len(outcome.dead_letters)
-        tally = Tally.of(verdicts)
-        return cls(
-            messages, tally, deletions, dead_letters, outcome.skipped, outcome.seconds, delay
-        )
+        counts = outcome.messages, Tally.of(verdicts), deletions, len(outcome.dead_letters)
+        return cls(*counts, outcome.skipped, outcome.seconds, delay)
 
 
 class Failed(NamedTuple):

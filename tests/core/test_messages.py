@@ -126,3 +126,16 @@ def test_a_text_past_the_limit_is_too_large():
 def test_an_item_built_in_python_is_checked(fields):
     with pytest.raises(InputError, match=next(iter(fields))):
         Item(**{"text": "a"} | fields)
+
+
+@pytest.mark.parametrize("raw", [b":\xff\x01", b":) hello", b"id: 4", b"[]", b'{"data": null}'])
+def test_garbage_that_resembles_a_notice_is_an_error(raw):
+    with pytest.raises(InputError):
+        read_events(raw)
+
+
+def test_a_page_may_hold_ten_thousand_posts_and_no_more():
+    posts = [{"text": "a"}] * 10_000
+    assert len(read_events(json.dumps(posts))) == 10_000
+    with pytest.raises(InputError, match="more than 10,000 posts"):
+        read_events(json.dumps([*posts, posts[0]]))

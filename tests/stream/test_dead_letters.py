@@ -78,7 +78,7 @@ def test_a_letter_that_the_input_now_refuses_is_named_and_holds_no_other_back(ka
 
 
 def letters_of(messages, refused_bytes):
-    packer = Packer("dead", [(one, InputError("bad")) for one in messages])
+    packer = Packer("dead", [(one, "bad") for one in messages])
     packer.shrink(OversizeError(Outgoing("dead", bytes(refused_bytes), None, [])))
     return [Incoming("", record.value, record.key, record.headers) for record in packer.records()]
 

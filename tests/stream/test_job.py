@@ -1,6 +1,7 @@
 import gzip
 import json
 import subprocess
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -112,3 +113,16 @@ def test_a_job_that_cannot_start_says_why(kafka, options, cause):
     last = json_lines(result.stderr)[-1]
     assert (result.returncode, last["level"]) == (1, "error")
     assert cause in last["message"]
+
+
+def test_pages_are_committed_a_few_at_a_time_and_each_whole(kafka):
+    topics = Topics(kafka)
+    pages = [[{"id": f"{page}.{n}", "text": "a"} for n in range(900)] for page in range(12)]
+    topics.send(json.dumps(page).encode() for page in pages)
+    with topics.job():
+        wait_until(lambda: topics.committed() == 12)
+    records = topics.read(topics.output)
+    assert [json.loads(r.value)["id"] for r in records] == [p["id"] for page in pages for p in page]
+    # A transaction's marker takes an offset.
+    sizes = Counter(record.offset - number for number, record in enumerate(records)).values()
+    assert set(sizes) <= {900, 1800, 2700}

@@ -24,7 +24,12 @@ def test_a_file_gives_the_verdicts_of_assay_score_and_names_its_bad_line(tmp_pat
 def test_keys_show_what_the_output_topic_would_hold():
     result = assay("stream", "--from", "-", "--keys", stdin="\n".join(LINES))
     found = [(line["key"], line["verdict"] is None) for line in json_lines(result.stdout)]
-    assert found == [("item:17", False), ("x:17", False), ("x:17", True), ("line 5", False)]
+    assert found == [
+        ("item:17", False),
+        ("x:17", False),
+        ("x:17", True),
+        ("standard input, line 5", False),
+    ]
 
 
 def test_a_pipe_that_stays_open_gets_each_verdict_at_once_and_can_be_stopped():
@@ -42,11 +47,15 @@ def test_a_missing_file_and_a_missing_source_are_named():
     assert "--bootstrap-servers" in assay("stream").stderr
 
 
-@given(st.lists(st.none() | st.binary() | st.sampled_from([line.encode() for line in LINES])))
+@given(
+    st.lists(
+        st.none() | st.binary() | st.sampled_from([line.encode() for line in LINES]), min_size=1
+    )
+)
 def test_every_message_is_accounted_for_once_and_in_order(scorer, values):
-    outcome = process(scorer, [Incoming(str(n), value) for n, value in enumerate(values)])
+    [outcome] = process(scorer, [Incoming(str(n), value) for n, value in enumerate(values)])
     results = [int(result.origin) for result in outcome.results]
     letters = [int(letter.origin) for letter, _ in outcome.dead_letters]
     assert results == sorted(results)
     assert len({*results, *letters}) + outcome.skipped.total() == len(values)
-    assert not any("fault in Assay" in str(error) for _, error in outcome.dead_letters)
+    assert not any("fault in Assay" in error for _, error in outcome.dead_letters)

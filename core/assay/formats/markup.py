@@ -29,7 +29,7 @@ def text_of(html: str, field: str) -> str:
     if html.count("<") > _MOST_TAGS:
         raise TooLargeError(f"more than {_MOST_TAGS:,} tags. Send its text as an item", field)
     # Imported here, as most runs see no HTML. `html.parser` stalls on some broken markup.
-    from lxml import etree  # type: ignore[import-untyped]  # noqa: PLC0415
+    from lxml import etree  # noqa: PLC0415
 
     if not hasattr(_THREAD, "parser"):
         _THREAD.parser = etree.HTMLParser(target=_Text(), encoding="utf-8", huge_tree=True)

@@ -15,7 +15,7 @@ from assay.formats.events import Event, Notice, Post
 from assay.formats.items import post_of, read_item
 from assay.formats.parts import Parts, fields_or_parts
 from assay.item import Item
-from assay.limits import MAX_MESSAGE_BYTES, check_size
+from assay.limits import MAX_MESSAGE_BYTES, MAX_PAGE_POSTS, check_size
 
 _Format: TypeAlias = tuple[Callable[[Fields], bool], Callable[[Message, Fields], Iterable[Event]]]
 
@@ -51,6 +51,8 @@ def read_events(raw: Message) -> Sequence[Event]:
         size += event.item.size if isinstance(event, Post) else 0
         if size > _MOST_UNFOLDED:
             raise TooLargeError("its posts hold too much text. Send each in a message of its own")
+        if len(events) > MAX_PAGE_POSTS:
+            raise TooLargeError(f"more than {MAX_PAGE_POSTS:,} posts. Send them in smaller pages")
     return events or [Notice("empty_page")]
 
 

@@ -13,19 +13,28 @@ from assay.formats.decoding import Message, decode, within
 Parts: TypeAlias = list[tuple[str, bytes | Raw]]
 
 _OBJECT_OR_ARRAY: Any = dict[str, Raw] | list[Raw]
+# Not any comment of an event stream: garbage that starts with a colon must not pass unseen.
+_KEEP_ALIVES = frozenset((":", ":)", ":thump"))
 
 
 def fields_or_parts(raw: Message) -> dict[str, Raw] | Parts | None:
-    """None for a keep-alive: white space, or the comments of an event stream."""
+    """None for a keep-alive: white space, or the comments of Mastodon's event stream."""
     try:
         outline: dict[str, Raw] | list[Raw] = decode(raw, _OBJECT_OR_ARRAY)
     except MalformedError:
         text = raw if isinstance(raw, str) else bytes(raw).decode(errors="surrogateescape")
-        if text.strip() and not sse.FIELD.match(text.lstrip()):
+        if _KEEP_ALIVES.issuperset(text.split()):
+            return None
+        if not sse.FIELD.match(text.lstrip()):
             raise
         events = sse.split_events(io.StringIO(text.lstrip(), newline=None))
-        return [("", event.encode(errors="replace")) for _, event in events if event] or None
+        parts: Parts = [("", event.encode(errors="replace")) for _, event in events if event]
+        if not parts:
+            raise
+        return parts
     if isinstance(outline, list):
+        if not outline:
+            raise InputError('an empty array. An item looks like {"text": "..."}')
         return _numbered("", outline)
     # The search results of Twitter v1.1, and of Mastodon.
     if "statuses" in outline and "text" not in outline:

@@ -6,7 +6,7 @@ from msgspec import Raw, Struct
 
 from assay.errors import InputError
 from assay.formats import x_notices
-from assay.formats.decoding import Fields, Message, decode, encode, within
+from assay.formats.decoding import Fields, Message, decode, encode, missing, within
 from assay.formats.events import Event, Notice
 from assay.formats.x_v2.posts import Included, post_of
 from assay.formats.x_v2.records import Includes, Response, Tweet
@@ -88,6 +88,8 @@ def separate_page(raw: Message, fields: Fields) -> Iterator[bytes]:
 
 def _without_data(fields: Fields) -> str:
     if "errors" not in fields and "detail" not in fields:
+        if "meta" not in fields and bytes(fields["data"]) == b"null":
+            raise missing("data")
         return "empty_page"
     problems = bytes(fields.get("errors", fields.get("type", b"")))
     return "disconnect" if b"operational-disconnect" in problems else "error"
