@@ -6,7 +6,18 @@ import sys
 import typer
 
 from assay import AssayError
-from assay_cli import audit, cross_validate, evaluate, export, replay, score, serve, stream, train
+from assay_cli import (
+    audit,
+    cross_validate,
+    evaluate,
+    export,
+    feed,
+    replay,
+    score,
+    serve,
+    stream,
+    train,
+)
 from assay_cli.options import ManyValuesCommand
 from assay_cli.terminal import start_logging
 from assay_stream.logs import event
@@ -25,6 +36,7 @@ app.command()(score.score)
 app.command()(serve.serve)
 app.command()(stream.stream)
 app.command()(replay.replay)
+app.add_typer(feed.app, name="feed")
 app.command(cls=ManyValuesCommand)(train.train)
 app.command()(export.export)
 app.command()(evaluate.evaluate)

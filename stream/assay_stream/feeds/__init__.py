@@ -1,0 +1,1 @@
+"""Fills the input topic from a platform or from files."""

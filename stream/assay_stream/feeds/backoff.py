@@ -1,0 +1,17 @@
+"""How many seconds to wait after so many failures in a row."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+Schedule: TypeAlias = Callable[[int], float]
+
+# Past this many doublings every schedule is at its ceiling, and a float would overflow in time.
+_MOST_DOUBLINGS = 32
+
+
+def linear(step: float, ceiling: float) -> Schedule:
+    return lambda failures: min(step * failures, ceiling)
+
+
+def doubling(first: float, ceiling: float) -> Schedule:
+    return lambda failures: min(first * 2.0 ** min(failures - 1, _MOST_DOUBLINGS), ceiling)

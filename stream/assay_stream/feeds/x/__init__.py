@@ -1,0 +1,1 @@
+"""The filtered stream of the X API v2."""
