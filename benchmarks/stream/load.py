@@ -15,7 +15,7 @@ from benchmarks.stream.jobs import Job, wait_for
 from benchmarks.stream.topics import Topics
 
 _WARM_UP = 4_000
-_SECONDS_BETWEEN_SENDS = 0.005
+_SECONDS_BETWEEN_SENDS = 0.01
 
 
 class Sample(NamedTuple):
@@ -83,13 +83,14 @@ def latencies(
 
 
 def _send_steadily(topics: Topics, messages: Sequence[bytes], rate: float) -> float:
-    with closing(topics.producer(linger_ms=2)) as producer:
+    with closing(topics.producer(linger_ms=1000)) as producer:
         producer.partitions_for(topics.input)
         started, sent = time.time(), 0
         while sent < len(messages):
             due = min(int((time.time() - started) * rate), len(messages))
             for number in range(sent, due):
                 producer.send(topics.input, messages[number], partition=number % 4)
+            producer.flush()
             sent = due
             time.sleep(_SECONDS_BETWEEN_SENDS)
     return started

@@ -8,6 +8,7 @@ import numpy as np
 
 from assay.arrays import Floats, sigmoid
 from assay.bundle import Policy, Thresholds
+from assay.combiners.base import Opinions
 from assay.expert import Expert, logits_of
 from assay.features.base import Subject
 from assay.item import Item
@@ -29,23 +30,34 @@ class Ensemble:
 
     def judge(self, items: Sequence[Item], policy: Policy) -> Judgement:
         cheap = {name: expert for name, expert in self.experts.items() if not expert.spec.deferred}
-        deferred = {name: expert for name, expert in self.experts.items() if name not in cheap}
         opinions = {name: np.full(len(items), np.nan) for name in self.experts}
-        opinions |= logits_of(cheap, items)
-        if deferred and (doubted := np.flatnonzero(policy.combiner.in_doubt(opinions)).tolist()):
-            for name, logits in logits_of(deferred, [items[index] for index in doubted]).items():
-                opinions[name][doubted] = logits
-        scores = sigmoid(policy.combiner.combine(opinions))
+        scores, opinions = self._decide(items, policy, opinions | logits_of(cheap, items))
 
         # An author shifts a score, but only the text can get an item flagged.
         of_text = self.reading("text")
         if 0 < len(of_text.experts) < len(self.experts):
             flagged = np.flatnonzero(scores >= policy.thresholds.flagged).tolist()
             if suspects := [index for index in flagged if items[index].author]:
-                # Judged afresh: the author may be all that sent the text to the encoder.
-                alone = of_text.judge([items[index] for index in suspects], policy).scores
+                known = {name: opinions[name][suspects] for name in of_text.experts}
+                alone = of_text._decide([items[index] for index in suspects], policy, known).scores
                 scores[suspects] = held_back(scores[suspects], alone, policy.thresholds)
         return Judgement(scores, opinions)
+
+    def _decide(self, items: Sequence[Item], policy: Policy, known: Opinions) -> Judgement:
+        """`known` has every cheap opinion, and may have deferred ones, which are not asked again.
+
+        Those count only where these experts leave doubt: an author may be all that called for one.
+        """
+        deferred = {name: expert for name, expert in self.experts.items() if expert.spec.deferred}
+        opinions = {**known, **{name: np.full(len(items), np.nan) for name in deferred}}
+        if deferred and (doubted := np.flatnonzero(policy.combiner.in_doubt(opinions)).tolist()):
+            for name in deferred:
+                opinions[name][doubted] = known[name][doubted]
+            is_new = np.isnan([known[name][doubted] for name in deferred]).all(axis=0)
+            unasked = np.compress(is_new, doubted).tolist()
+            for name, logits in logits_of(deferred, [items[index] for index in unasked]).items():
+                opinions[name][unasked] = logits
+        return Judgement(sigmoid(policy.combiner.combine(opinions)), opinions)
 
 
 def held_back(scores: Floats, alone: Floats, thresholds: Thresholds) -> Floats:

@@ -105,6 +105,8 @@ class LocalBroker:
 
     def _java(self, *arguments: str) -> subprocess.Popen[bytes]:
         java = ["java", "-Xmx768m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+        # The optimising compiler would take half a core from the job for minutes.
+        java += ["-XX:TieredStopAtLevel=1"]
         command = [*java, "-cp", str(_jars() / "*"), *arguments, str(self._config)]
         with self.log.open("ab") as log:
             return subprocess.Popen(command, stdout=log, stderr=log)

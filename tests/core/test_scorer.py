@@ -2,7 +2,9 @@ import json
 import random
 import re
 import shutil
+from dataclasses import replace
 from datetime import UTC
+from itertools import product
 
 import msgspec
 import numpy as np
@@ -14,6 +16,7 @@ from msgspec.structs import replace
 from assay import Author, Item, Scorer
 from assay.arrays import logit
 from assay.bundle import DEFAULT_BUNDLE, FORMAT_VERSION
+from assay.ensemble import Ensemble
 from assay.errors import BundleError, InputError
 from assay.limits import BATCH_ITEMS
 from tests.samples import HARMLESS, PARAGRAPHS, POST, labelled_rows
@@ -172,3 +175,19 @@ def test_a_trained_bundle_beats_each_side_alone_on_new_rows(bundle):
 
     alone = [accuracy([v.experts[name] for v in verdicts]) for name in ("ngram", "social")]
     assert accuracy([verdict.score for verdict in verdicts]) > max(alone) > 0.85
+
+
+def test_the_encoder_reads_a_flagged_post_once_though_it_is_also_judged_without_its_author(scorer):
+    encoder, passages = scorer.ensemble.experts["encoder"], []
+
+    def counting(items):
+        passages.extend(items)
+        return encoder.extract(items)
+
+    ensemble = Ensemble({**scorer.ensemble.experts, "encoder": replace(encoder, extract=counting)})
+    claims = product(["Garlic", "Bleach", "Hot tea"], ["cures", "spreads"], ["cancer", "monkeypox"])
+    items = [Item(text=" ".join(claim), author=Author(followers=12)) for claim in claims]
+    policy = scorer.manifest.policy("post")
+    scores, opinions = ensemble.judge(items, policy)
+    assert (scores[~np.isnan(opinions["encoder"])] >= policy.thresholds.flagged).any()
+    assert len(passages) == len(set(passages))
