@@ -2,7 +2,6 @@ import json
 import random
 import re
 import shutil
-from dataclasses import replace
 from datetime import UTC
 from itertools import product
 
@@ -17,6 +16,7 @@ from assay import Author, Item, Scorer
 from assay.arrays import logit
 from assay.bundle import DEFAULT_BUNDLE, FORMAT_VERSION
 from assay.ensemble import Ensemble
+from assay.expert import Expert
 from assay.errors import BundleError, InputError
 from assay.limits import BATCH_ITEMS
 from tests.samples import HARMLESS, PARAGRAPHS, POST, labelled_rows
@@ -184,7 +184,8 @@ def test_the_encoder_reads_a_flagged_post_once_though_it_is_also_judged_without_
         passages.extend(items)
         return encoder.extract(items)
 
-    ensemble = Ensemble({**scorer.ensemble.experts, "encoder": replace(encoder, extract=counting)})
+    counted = Expert(encoder.spec, counting, encoder.predict)
+    ensemble = Ensemble({**scorer.ensemble.experts, "encoder": counted})
     claims = product(["Garlic", "Bleach", "Hot tea"], ["cures", "spreads"], ["cancer", "monkeypox"])
     items = [Item(text=" ".join(claim), author=Author(followers=12)) for claim in claims]
     policy = scorer.manifest.policy("post")
