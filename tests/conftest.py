@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import hypothesis
@@ -6,6 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from assay import Scorer
+from assay_store.database import Database
+from benchmarks.postgres import PROGRAMS, Postgres
 from local_broker import LocalBroker, free_port
 from tests import samples
 from tests.programs import need, serving
@@ -42,6 +45,48 @@ def data():
     if not folder:
         pytest.skip("needs the research data: set ASSAY_DATA to its folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_home(tmp_path_factory):
+    """No test, and no fixture that outlives one, may touch the user's own database."""
+    os.environ["ASSAY_HOME"] = str(tmp_path_factory.mktemp("home"))
+    os.environ.pop("ASSAY_DB", None)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("ASSAY_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not PROGRAMS:
+        pytest.skip("needs PostgreSQL: apt-get install postgresql")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, home):
+    if request.param == "sqlite":
+        return str(home / "assay.db")
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    """Empty, once of each kind."""
+    with closing(Database.open(database_url)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def sqlite(home):
+    """The default database, which a command that this test runs also opens."""
+    with closing(Database.open()) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

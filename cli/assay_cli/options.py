@@ -37,6 +37,16 @@ FalseAlarmsOption: TypeAlias = Annotated[
         show_default="the bundle's own",
     ),
 ]
+DatabaseOption: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        "--db",
+        envvar="ASSAY_DB",
+        metavar="URL",
+        help="An SQLite file, or postgresql://USER@HOST/DATABASE.",
+        show_default="assay.db under ASSAY_HOME",
+    ),
+]
 OutOption: TypeAlias = Annotated[
     Path, typer.Option(metavar="DIR", help="The folder to write the bundle to.")
 ]

@@ -10,7 +10,15 @@ from contextlib import contextmanager
 from assay_stream.logs import JsonFormatter, LogFormat
 from assay_training.progress import Progress
 
-_PACKAGES = ("assay", "assay_cli", "assay_export", "assay_server", "assay_stream", "assay_training")
+_PACKAGES = (
+    "assay",
+    "assay_cli",
+    "assay_export",
+    "assay_server",
+    "assay_store",
+    "assay_stream",
+    "assay_training",
+)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECONDS_BETWEEN_LINES = 20
 

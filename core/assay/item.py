@@ -49,6 +49,7 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lang: str | None = None
     created_at: datetime | None = None
     client: str | None = None
+    platform: str | None = None
     author: Author | None = None
 
     def __post_init__(self) -> None:

@@ -12,6 +12,7 @@ from assay.batches import batches
 from assay.bundle import DEFAULT_BUNDLE, Manifest, Policy, read_manifest, read_scope, verify_files
 from assay.combiners.base import Opinions
 from assay.ensemble import Ensemble
+from assay.evidence import Evidence
 from assay.explanation import reasons_for
 from assay.item import Item, Kind
 from assay.runtime import Device, Placement, load_experts
@@ -23,12 +24,18 @@ class Scorer:
     """A loaded bundle. It keeps nothing between calls, and threads may share it."""
 
     def __init__(
-        self, manifest: Manifest, ensemble: Ensemble, scope: Scope, placement: Placement
+        self,
+        manifest: Manifest,
+        ensemble: Ensemble,
+        scope: Scope,
+        placement: Placement,
+        evidence: Evidence | None = None,
     ) -> None:
         self.manifest = manifest
         self.ensemble = ensemble
         self.scope = scope
         self.placement = placement
+        self.evidence = evidence
         self.model = manifest.model
 
     @classmethod
@@ -50,6 +57,10 @@ class Scorer:
         verify_files(folder, manifest)
         experts, placement = load_experts(folder, manifest, device)
         return cls(manifest, Ensemble(experts), read_scope(folder, manifest), placement)
+
+    def with_evidence(self, evidence: Evidence | None) -> Self:
+        """A scorer that shares this one's model."""
+        return type(self)(self.manifest, self.ensemble, self.scope, self.placement, evidence)
 
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""
@@ -73,6 +84,10 @@ class Scorer:
             alike = [items[index] for index in indices]
             judged = self._judge(alike, self.manifest.policy(kind), explain)
             verdicts.update(zip(indices, judged, strict=True))
+        if self.evidence:
+            for index, item in enumerate(items):
+                thresholds = self.manifest.policy(item.inferred_kind).thresholds
+                verdicts[index] = self.evidence.apply(item, verdicts[index], thresholds)
         return [verdicts[index] for index in range(len(items))]
 
     def _refuse(self, items: Sequence[Item], reasons: Iterable[Reason]) -> list[Verdict]:

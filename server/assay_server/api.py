@@ -14,8 +14,9 @@ from assay.formats.page import read_page
 from assay.limits import MAX_EXPLAINED_ITEMS, MAX_REQUEST_ITEMS
 from assay_server.batching import BATCHER
 from assay_server.problems import Problem, input_problem
+from assay_server.routing import Routes
 
-routes = web.RouteTableDef()
+routes = Routes()
 
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -31,7 +32,7 @@ class BatchResponse(msgspec.Struct, omit_defaults=True):
     errors: list[Problem] = []
 
 
-@routes.post("/v1/score")
+@routes.raw("POST", "/v1/score", "score")
 async def score(request: web.Request) -> web.Response:
     explain = _explain(request)
     body = await request.read()
@@ -43,7 +44,7 @@ async def score(request: web.Request) -> web.Response:
     return _json(verdict)
 
 
-@routes.post("/v1/score/batch")
+@routes.raw("POST", "/v1/score/batch", "score")
 async def score_batch(request: web.Request) -> web.Response:
     explain = _explain(request)
     messages = decode(_json_text(await request.read()), _BatchRequest).items

@@ -1,6 +1,7 @@
 """Assembles the server, and runs it."""
 
 import asyncio
+import importlib
 import logging
 import sys
 from collections.abc import AsyncIterator
@@ -11,27 +12,42 @@ from aiohttp import web
 from assay import AssayError, Scorer
 from assay.limits import MAX_MESSAGE_BYTES
 from assay.metrics import Tally
-from assay_server import api, health, metrics, openapi, page
+from assay_server import metrics
 from assay_server.batching import BATCHER, Batcher
 from assay_server.problems import as_problems
+from assay_server.routing import add_routes
+from assay_server.state import DATABASE, LIVE
+from assay_store.database import Database
+from assay_store.live import LiveScorer
 
 log = logging.getLogger(__name__)
 
+# Each has `routes`.
+_MODULES = (
+    "api",
+    "health",
+    "metrics",
+    "openapi",
+    "page",
+)
 
-def create_app(scorer: Scorer) -> web.Application:
+
+def create_app(scorer: Scorer, database: Database) -> web.Application:
     app = web.Application(
         middlewares=[metrics.count_requests, as_problems], client_max_size=MAX_MESSAGE_BYTES
     )
-    app[metrics.METRICS] = counts = metrics.Metrics(scorer)
-    app[BATCHER] = Batcher(scorer, lambda verdicts: counts.observe_batch(Tally.of(verdicts)))
-    app.cleanup_ctx.append(_batching)
-    for module in (api, health, metrics, openapi, page):
-        app.add_routes(module.routes)
+    app[DATABASE] = database
+    app[LIVE] = live = LiveScorer(scorer, database)
+    app[metrics.METRICS] = counts = metrics.Metrics()
+    app[BATCHER] = Batcher(live, lambda verdicts: counts.observe_batch(Tally.of(verdicts)))
+    app.cleanup_ctx.append(_scoring)
+    for module in _MODULES:
+        add_routes(app, importlib.import_module(f"assay_server.{module}").routes)
     app.router.add_static("/static", Path(__file__).parent / "static")
     return app
 
 
-def run(scorer: Scorer, host: str, port: int) -> None:
+def run(scorer: Scorer, database: Database, host: str, port: int) -> None:
     """Serve until SIGINT or SIGTERM, then finish the requests under way."""
 
     def announce(_: str) -> None:
@@ -39,7 +55,7 @@ def run(scorer: Scorer, host: str, port: int) -> None:
 
     try:
         web.run_app(
-            create_app(scorer),
+            create_app(scorer, database),
             host=host,
             port=port,
             loop=_new_loop(),
@@ -54,9 +70,10 @@ def run(scorer: Scorer, host: str, port: int) -> None:
         ) from error
 
 
-async def _batching(app: web.Application) -> AsyncIterator[None]:
-    async with app[BATCHER].running():
-        yield
+async def _scoring(app: web.Application) -> AsyncIterator[None]:
+    with app[LIVE]:
+        async with app[BATCHER].running():
+            yield
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from assay import Author, Item, Scorer, Verdict, limits
+from assay import Author, Item, Verdict, limits
 from assay.item import KINDS
 from assay.scope import detector
+from assay_store.live import LiveScorer
 
 
 class OverloadedError(Exception):
@@ -31,8 +32,8 @@ class _Request(NamedTuple):
 
 
 class Batcher:
-    def __init__(self, scorer: Scorer, observe: Callable[[Sequence[Verdict]], None]) -> None:
-        self.scorer = scorer
+    def __init__(self, live: LiveScorer, observe: Callable[[Sequence[Verdict]], None]) -> None:
+        self._live = live
         self._observe = observe
         self._waiting: deque[_Request] = deque()
         self._waiting_items = 0
@@ -68,9 +69,9 @@ class Batcher:
     def _warm_up(self) -> None:
         author = Author(followers=1, verified=False)
         items = [Item(text="Warming up.", kind=kind, author=author) for kind in KINDS]
-        for expert in self.scorer.ensemble.experts.values():
+        for expert in self._live.current.ensemble.experts.values():
             expert.logits(items)
-        if self.scorer.scope.languages:
+        if self._live.current.scope.languages:
             detector()
 
     async def _work(self, thread: ThreadPoolExecutor) -> None:
@@ -97,7 +98,7 @@ class Batcher:
 
     async def _answer(self, batch: list[_Request], thread: ThreadPoolExecutor) -> None:
         items = [item for request in batch for item in request.items]
-        score = partial(self.scorer.score, items, explain=batch[0].explain)
+        score = partial(self._live.score, items, explain=batch[0].explain)
         try:
             verdicts = await asyncio.get_running_loop().run_in_executor(thread, score)
         except Exception as error:

@@ -6,18 +6,18 @@ import prometheus_client as prometheus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from assay import Scorer
 from assay.metrics import VerdictMetrics
+from assay_server.routing import Routes
+from assay_server.state import LIVE
 
-routes = web.RouteTableDef()
+routes = Routes()
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
 
 class Metrics(VerdictMetrics):
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.describe(scorer.model, scorer.placement.device, list(scorer.ensemble.experts))
         self.requests = prometheus.Histogram(
             "assay_request_seconds",
             "Time to answer a request.",
@@ -41,7 +41,9 @@ async def count_requests(request: web.Request, handler: Handler) -> web.StreamRe
     return response
 
 
-@routes.get("/metrics")
+@routes.raw("GET", "/metrics", "score")
 async def metrics(request: web.Request) -> web.Response:
-    body = prometheus.generate_latest(request.app[METRICS].registry)
+    counts, scorer = request.app[METRICS], request.app[LIVE].current
+    counts.describe(scorer.model, scorer.placement.device, list(scorer.ensemble.experts))
+    body = prometheus.generate_latest(counts.registry)
     return web.Response(body=body, headers={"Content-Type": prometheus.CONTENT_TYPE_PLAIN_0_0_4})

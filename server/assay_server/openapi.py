@@ -11,8 +11,9 @@ from assay import Item, Verdict
 from assay.limits import MAX_EXPLAINED_ITEMS, MAX_REQUEST_ITEMS
 from assay_server.api import BatchResponse
 from assay_server.problems import PROBLEM_TYPE, Problem
+from assay_server.routing import Routes
 
-routes = web.RouteTableDef()
+routes = Routes()
 
 _JSON = "application/json"
 _REFUSALS = {
@@ -23,7 +24,7 @@ _REFUSALS = {
 }
 
 
-@routes.get("/openapi.json")
+@routes.raw("GET", "/openapi.json", "nothing")
 async def openapi(request: web.Request) -> web.Response:
     return web.json_response(_document())
 

@@ -9,8 +9,10 @@ from assay import Item, Verdict
 from assay.errors import InputError, MalformedError
 from assay_server.batching import BATCHER
 from assay_server.problems import input_problem
+from assay_server.routing import Routes
+from assay_server.state import LIVE
 
-routes = web.RouteTableDef()
+routes = Routes()
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("assay_server"), autoescape=True, undefined=jinja2.StrictUndefined
@@ -24,12 +26,12 @@ _HEADERS = {
 }
 
 
-@routes.get("/")
+@routes.page("GET", "/", "moderate")
 async def form(request: web.Request) -> web.Response:
     return _render(request)
 
 
-@routes.post("/")
+@routes.page("POST", "/", "moderate")
 async def check(request: web.Request) -> web.Response:
     try:
         fields = await request.post()
@@ -58,7 +60,7 @@ def _render(
         verdict=verdict,
         error=error,
         runs=list(_runs(text, spans)) if spans else [],
-        model=request.app[BATCHER].scorer.model,
+        model=request.app[LIVE].current.model,
     )
     status = input_problem(error).status if error else 200
     return web.Response(text=html, status=status, content_type="text/html", headers=_HEADERS)

@@ -12,10 +12,12 @@ from aiohttp.typedefs import Handler
 from assay.errors import InputError, MalformedError, TooLargeError
 from assay.limits import MAX_MESSAGE_BYTES
 from assay_server.batching import OverloadedError
+from assay_store.errors import ConflictError, ForbiddenError, NotFoundError, StoreError
 
 log = logging.getLogger(__name__)
 
 PROBLEM_TYPE = "application/problem+json"
+_STATUSES = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
 
 
 class Problem(msgspec.Struct, omit_defaults=True):
@@ -40,6 +42,11 @@ async def as_problems(request: web.Request, handler: Handler) -> web.StreamRespo
         return await handler(request)
     except InputError as error:
         return _send(input_problem(error))
+    except (NotFoundError, ConflictError, ForbiddenError) as error:
+        return _refuse(_STATUSES[type(error)], str(error))
+    except StoreError as error:
+        log.error("%s.", error)
+        return _refuse(503, "the database cannot be used now. Try again", {"Retry-After": "5"})
     except OverloadedError:
         return _refuse(429, "the server is busy. Try again in a second", {"Retry-After": "1"})
     except web.HTTPRequestEntityTooLarge:

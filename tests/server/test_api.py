@@ -14,8 +14,8 @@ from tests.samples import PAGE, POST, TWEET
 
 
 @pytest.fixture
-async def client(aiohttp_client, scorer):
-    return await aiohttp_client(create_app(scorer))
+async def client(aiohttp_client, scorer, sqlite):
+    return await aiohttp_client(create_app(scorer, sqlite))
 
 
 async def problem(response, status):

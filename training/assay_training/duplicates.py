@@ -1,16 +1,14 @@
 """Finds texts that repeat, exactly or nearly."""
 
 import re
-import zlib
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from assay import Item
+from assay import Item, minhash
 from assay.arrays import Indices, Mask
 from assay.features.cleaning import CLEANERS
 
@@ -19,8 +17,6 @@ _ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range
 # MinHash over pairs of words. Texts that share 80% of their pairs meet in some band 99 times in
 # 100, and texts that share 30% do so 3 times in 100.
 _BANDS, _HASHES_PER_BAND = 12, 5
-_MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=60, dtype=np.uint64) | np.uint64(1)
-_KEYS_AT_ONCE = 256
 
 
 def text_key(item: Item) -> str:
@@ -53,16 +49,4 @@ def nearly_among(keys: Sequence[str], others: Sequence[str]) -> Mask:
 
 
 def _bands(keys: Sequence[str]) -> NDArray[np.uint64]:
-    least = np.empty((len(keys), len(_MULTIPLIERS)), np.uint64)
-    for first in range(0, len(keys), _KEYS_AT_ONCE):
-        pairs: list[int] = []
-        starts = []
-        for key in keys[first : first + _KEYS_AT_ONCE]:
-            words = key.encode(errors="replace").split()
-            starts.append(len(pairs))
-            pairs += map(zlib.crc32, map(b" ".join, pairwise(words) if words[1:] else [words]))
-        hashes, offsets = np.array(pairs, np.uint64) + np.uint64(1), np.array(starts)
-        for column, multiplier in enumerate(_MULTIPLIERS):
-            smallest = np.minimum.reduceat(hashes * multiplier, offsets)
-            least[first : first + _KEYS_AT_ONCE, column] = smallest
-    return np.asarray(least.reshape(len(keys), _BANDS, _HASHES_PER_BAND).sum(axis=2))
+    return minhash.bands(keys, _BANDS, _HASHES_PER_BAND)

@@ -115,6 +115,7 @@ def _item(record: _Record, uri: str, did: str) -> Item:
     return Item(
         id=uri,
         kind="post",
+        platform="bluesky",
         text=_with_links(record.text, record.facets) if record.facets else record.text,
         lang=lang if isinstance(lang, str) else None,
         created_at=_moment(record.created_at),

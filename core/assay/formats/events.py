@@ -9,10 +9,14 @@ Platform: TypeAlias = Literal["x", "bluesky", "mastodon", "item"]
 
 
 class Post(NamedTuple):
-    """An edit has the key of its original. A post with no id has none."""
+    """An edit has the key of its original. A post with no id has none.
+
+    A retweet or a boost `repeats` the post of that key, and holds its text.
+    """
 
     key: str | None
     item: Item
+    repeats: str | None = None
 
 
 class Deletion(NamedTuple):

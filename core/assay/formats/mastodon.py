@@ -87,13 +87,15 @@ def read_status(raw: Message, _: Fields) -> Sequence[Event]:
     item = Item(
         id=id_text(status.id),
         kind="post",
+        platform="mastodon",
         text="\n\n".join(filter(None, parts)),
         lang=original.language,
         created_at=read_moment(original.created_at, f"{prefix}created_at"),
         client=original.application.name if original.application else None,
         author=_author(original.account, f"{prefix}account") if original.account else None,
     )
-    return [Post(post_key("mastodon", item.id, "id"), item)]
+    repeats = post_key("mastodon", original.id, "reblog.id") if status.reblog else None
+    return [Post(post_key("mastodon", item.id, "id"), item, repeats)]
 
 
 def read_event(raw: Message, fields: Fields) -> Sequence[Event]:

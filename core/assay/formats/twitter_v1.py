@@ -89,14 +89,20 @@ def read_tweet(raw: Message, _: Fields) -> Sequence[Event]:
     item = Item(
         id=id_text(tweet.id_str or tweet.id),
         kind="post",
+        platform="x",
         text=as_written(text, whole.entities),
         lang=original.lang,
         created_at=read_moment(original.created_at, f"{prefix}created_at"),
         client=unescaped(_TAG.sub("", original.source)) if original.source else None,
         author=_author(original.user, f"{prefix}user") if original.user else None,
     )
+    repeats = _key(original, prefix) if tweet.retweeted_status else None
+    return [Post(_key(tweet, ""), item, repeats)]
+
+
+def _key(tweet: _Tweet, prefix: str) -> str | None:
     first_id = _first_id(tweet.edit_history or tweet.ext_edit_control)
-    return [Post(post_key("x", first_id or item.id, "id_str"), item)]
+    return post_key("x", first_id or tweet.id_str or tweet.id, f"{prefix}id_str")
 
 
 def _first_id(history: _EditHistory | None) -> Id:

@@ -55,7 +55,11 @@ class Included:
         if text and (mark := _RETWEET.match(text)):
             text, user = text[mark.end() :], self._handles.get(mark[1].lower())
         copy = Tweet(
-            text=text, entities=tweet.entities, lang=tweet.lang, created_at=tweet.created_at
+            id=reference.id,
+            text=text,
+            entities=tweet.entities,
+            lang=tweet.lang,
+            created_at=tweet.created_at,
         )
         return Credit(copy, user)
 
@@ -72,14 +76,19 @@ def post_of(tweet: Tweet, included: Included) -> Post:
     item = Item(
         id=id_text(tweet.id),
         kind="post",
+        platform="x",
         text=text,
         lang=source.lang,
         created_at=read_moment(source.created_at, "created_at"),
         client=source.source or None,
         author=_author(user or User(), source) if user or source.author_id else None,
     )
+    return Post(_key(tweet), item, None if source is tweet else _key(source))
+
+
+def _key(tweet: Tweet) -> str | None:
     history = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids or [None]
-    return Post(post_key("x", history[0] or item.id, "id"), item)
+    return post_key("x", history[0] or tweet.id, "id")
 
 
 def _author(user: User, source: Tweet) -> Author:

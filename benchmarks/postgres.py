@@ -1,0 +1,49 @@
+"""A PostgreSQL server on loopback, for the benchmarks and the tests."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Self
+
+import psycopg
+
+from local_broker import free_port
+
+PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
+
+
+class Postgres:
+    def __enter__(self) -> Self:
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="assay-postgres-")), free_port()
+        # It refuses to run as root.
+        self._user = "postgres" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(self.folder, self._user)
+        self._run("initdb", "--auth=trust", "--username=assay", "--encoding=UTF8", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self) -> None:
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        self._run("pg_ctl", "start", "-o", options, "-l", str(self.folder / "log"))
+
+    def stop(self) -> None:
+        """As a crash would."""
+        self._run("pg_ctl", "stop", "-m", "immediate")
+
+    def new_database(self) -> str:
+        name, server = f"test_{uuid.uuid4().hex}", f"postgresql://assay@127.0.0.1:{self.port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    def _run(self, program: str, *arguments: str) -> None:
+        command = [f"{PROGRAMS}/{program}", *arguments, "-D", str(self.folder / "data")]
+        subprocess.run(command, user=self._user, cwd=self.folder, check=True, capture_output=True)

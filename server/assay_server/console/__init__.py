@@ -1,0 +1,1 @@
+"""The moderators' pages. Each does what an endpoint of the API does."""

@@ -1,0 +1,1 @@
+"""What moderators work on: cases, decisions and accounts, in SQLite or PostgreSQL."""

@@ -1,0 +1,19 @@
+"""Why the store did not do what it was asked."""
+
+from assay import AssayError
+
+
+class StoreError(AssayError):
+    """The database cannot be reached or written. Nothing of the request was stored."""
+
+
+class NotFoundError(AssayError):
+    pass
+
+
+class ConflictError(AssayError):
+    """Someone else holds the case, or has changed it."""
+
+
+class ForbiddenError(AssayError):
+    """The caller's role is too low."""

@@ -1,0 +1,8 @@
+"""Bundles and counts of scores."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

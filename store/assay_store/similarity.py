@@ -1,0 +1,41 @@
+"""Says which texts belong in one case, though they are not copies."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from assay import minhash
+
+# Texts that share 70% of their pairs of words meet in some band 995 times in 1,000.
+_BANDS, _HASHES_PER_BAND = 8, 2
+_LEAST_SHARED = 0.7
+# A text that differs from a claim by one of these may deny or mock it, and needs its own decision.
+_TURNING = frozenset(
+    """
+    no not never none nothing nobody neither nor without cannot cant dont doesnt didnt isnt arent
+    wasnt werent wont wouldnt couldnt shouldnt hasnt havent hadnt aint nope unproven untrue
+    false falsely fake hoax myth lie lies lying wrong incorrect misleading misinformation
+    disinformation debunk debunks debunked debunking fact factcheck check checked claim claims
+    claimed rumor rumour baseless unfounded deny denies denied correction retracted nonsense
+    satire parody joke lol lmao \u274c \U0001f6ab \U0001f921 \U0001f644 \u2260
+    """.split()  # noqa: SIM905
+)
+
+
+def bands_of(texts: Sequence[Sequence[str]]) -> list[list[int]]:
+    found = minhash.bands([" ".join(words) for words in texts], _BANDS, _HASHES_PER_BAND)
+    bands: list[list[int]] = found.view(np.int64).tolist()
+    return bands
+
+
+def likeness(words: Sequence[str], others: Sequence[str]) -> float:
+    """The share of word pairs that two texts have in common, or 0 if they are not one case."""
+    pairs, other_pairs = set(pairwise(words)), set(pairwise(others))
+    shared = len(pairs & other_pairs) / max(1, len(pairs | other_pairs))
+    return shared if shared >= _LEAST_SHARED and _turns(words) == _turns(others) else 0
+
+
+def _turns(words: Sequence[str]) -> Counter[str]:
+    return Counter(word for word in words if word in _TURNING)

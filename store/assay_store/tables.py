@@ -1,0 +1,193 @@
+"""The tables of moderation. Times are Unix seconds, and every `key` is a digest.
+
+A post's text is in `items.item`, and may be quoted in `items.verdict` and `notes.text`. No other
+column has any of it.
+"""
+
+from typing import Any
+
+import sqlalchemy as sql
+from sqlalchemy import BigInteger, Boolean, Double, Index, LargeBinary, Table, Text
+
+metadata = sql.MetaData()
+
+# SQLite keeps rows in the order of their key only if its type is spelt INTEGER.
+Id = BigInteger().with_variant(sql.Integer(), "sqlite")
+
+
+def key(name: str, kind: Any = Id) -> sql.Column[Any]:
+    return sql.Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def required(name: str, kind: Any) -> sql.Column[Any]:
+    return sql.Column(name, kind, nullable=False)
+
+
+def optional(name: str, kind: Any) -> sql.Column[Any]:
+    return sql.Column(name, kind)
+
+
+settings = Table("settings", metadata, key("name", Text), required("value", Text))
+
+cases = Table(
+    "cases",
+    metadata,
+    key("id"),
+    required("state", Text),
+    required("lane", Text),
+    required("kind", Text),
+    required("priority", Double),
+    optional("score", Double),
+    required("copies", BigInteger),
+    required("reports", BigInteger),
+    required("followers", BigInteger),
+    # The item that stands for the case. None once all its text is erased.
+    optional("lead_id", BigInteger),
+    required("is_example", Boolean),
+    required("opened_at", Double),
+    optional("holder", Text),
+    optional("held_until", Double),
+    # The latest decision that is not undone, and the latest of those that is no escalation.
+    optional("decision_id", BigInteger),
+    optional("outcome", Text),
+    Index("cases_by_priority", "state", "priority", "id"),
+    Index("cases_by_lane", "state", "lane", "priority", "id"),
+    Index("cases_by_age", "state", "opened_at"),
+    Index("cases_by_holder", "holder"),
+)
+
+# The distinct texts of a case. `item_id` is the copy that is in the search index.
+wordings = Table(
+    "wordings",
+    metadata,
+    key("copy_key", LargeBinary),
+    required("case_id", BigInteger),
+    optional("item_id", BigInteger),
+    required("copies", BigInteger),
+    Index("wordings_by_case", "case_id", "copies"),
+    sqlite_with_rowid=False,
+)
+
+items = Table(
+    "items",
+    metadata,
+    key("id"),
+    required("key", LargeBinary),
+    # The post that this one retweets, or that a report says it is.
+    optional("repeats", LargeBinary),
+    required("copy_key", LargeBinary),
+    required("case_id", BigInteger),
+    required("source", Text),
+    required("followers", BigInteger),
+    # Only for what came through the stream.
+    optional("author_key", LargeBinary),
+    optional("handle", BigInteger),
+    required("stored_at", Double),
+    # JSON as bytes, since PostgreSQL's text cannot hold NUL.
+    required("item", LargeBinary),
+    required("verdict", LargeBinary),
+    optional("comment", LargeBinary),
+    Index("items_by_key", "key", "copy_key", unique=True),
+    Index("items_by_original", "repeats"),
+    Index("items_by_wording", "copy_key"),
+    Index("items_by_case", "case_id", "source", "id"),
+    Index("items_by_handle", "handle"),
+    Index("items_by_age", "stored_at"),
+)
+
+# The search index: the hash of a word's stem, and an item that has it.
+terms = Table("terms", metadata, key("term", BigInteger), key("item_id"), sqlite_with_rowid=False)
+
+# For each MinHash band, the latest case whose text has it.
+bands = Table("bands", metadata, key("band"), required("case_id", BigInteger))
+
+# `expires_at` is None for a deletion that erased something.
+deletions = Table(
+    "deletions",
+    metadata,
+    key("key", LargeBinary),
+    optional("expires_at", Double),
+    Index("deletions_by_expiry", "expires_at"),
+    sqlite_with_rowid=False,
+)
+
+skips = Table("skips", metadata, key("who", Text), key("case_id"), required("until", Double))
+
+decisions = Table(
+    "decisions",
+    metadata,
+    key("id"),
+    required("case_id", BigInteger),
+    required("outcome", Text),
+    required("who", Text),
+    required("at", Double),
+    # Of the verdict that the moderator saw.
+    required("model", Text),
+    optional("score", Double),
+    # The first decision of those that were made together.
+    required("batch", BigInteger),
+    # The copy keys that it rules on, end to end.
+    required("copy_keys", LargeBinary),
+    optional("undone_at", Double),
+    Index("decisions_by_case", "case_id"),
+    Index("decisions_by_batch", "batch"),
+    Index("decisions_by_time", "at"),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    key("id"),
+    required("case_id", BigInteger),
+    required("who", Text),
+    required("at", Double),
+    required("text", LargeBinary),
+    Index("notes_by_case", "case_id"),
+)
+
+# Triggers refuse any change to a row.
+audit = Table(
+    "audit",
+    metadata,
+    key("id"),
+    required("at", Double),
+    required("who", Text),
+    required("action", Text),
+    optional("case_id", BigInteger),
+    optional("model", Text),
+    required("detail", Text),
+    Index("audit_by_case", "case_id", "id"),
+    Index("audit_by_who", "who", "id"),
+    Index("audit_by_action", "action", "id"),
+)
+
+# The evidence. Scorers read the rows past the `version` that they hold, so a ruling that is lifted
+# stays, with no outcome.
+rulings = Table(
+    "rulings",
+    metadata,
+    key("copy_key", LargeBinary),
+    optional("outcome", Text),
+    required("version", BigInteger),
+    Index("rulings_by_version", "version"),
+)
+
+# An author's part in one decided case. `records` adds them up.
+marks = Table(
+    "marks",
+    metadata,
+    key("case_id"),
+    key("author_key", LargeBinary),
+    required("is_confirmed", Boolean),
+    Index("marks_by_author", "author_key"),
+)
+
+records = Table(
+    "records",
+    metadata,
+    key("author_key", LargeBinary),
+    required("confirmed", BigInteger),
+    required("cleared", BigInteger),
+    required("version", BigInteger),
+    Index("records_by_version", "version"),
+)
