@@ -1,13 +1,14 @@
 """`assay stream`"""
 
+import logging
 import sys
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assay import Scorer
 from assay.runtime import Device
 from assay_cli.kafka_options import (
     DeadLetterOption,
@@ -19,13 +20,22 @@ from assay_cli.kafka_options import (
     dead_letter_topic,
 )
 from assay_cli.option_groups import with_options
-from assay_cli.options import DeviceOption, FalseAlarmsOption, ModelOption, load_scorer
+from assay_cli.options import (
+    DatabaseOption,
+    DeviceOption,
+    FalseAlarmsOption,
+    ModelOption,
+    load_scorer,
+)
 from assay_cli.terminal import start_logging
 from assay_stream.logs import LogFormat
 from assay_stream.stopping import Stop
 
 if TYPE_CHECKING:
     from assay_stream.broker import Broker
+    from assay_stream.desk import Desk
+
+log = logging.getLogger(__name__)
 
 
 @with_options(broker=broker_from)
@@ -64,6 +74,20 @@ def stream(
         bool,
         typer.Option("--keys", envvar="ASSAY_KEYS", help="With --from, print keys and deletions."),
     ] = False,
+    db: DatabaseOption = None,
+    store: Annotated[
+        bool,
+        typer.Option(
+            envvar="ASSAY_STORE",
+            help="Queue flagged posts for moderators, and use their decisions.",
+        ),
+    ] = True,
+    decisions: Annotated[
+        str | None,
+        typer.Option(
+            envvar="ASSAY_DECISIONS", metavar="TOPIC", help="Publish moderators' decisions there."
+        ),
+    ] = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     false_alarms: FalseAlarmsOption = None,
@@ -84,9 +108,11 @@ def stream(
 
     if not source and not broker:
         raise typer.BadParameter("give --bootstrap-servers HOST:PORT, or --from FILE")
+    if decisions and (source or not store):
+        raise typer.BadParameter("--decisions needs a broker and the store")
     start_logging(log_format)
     stop, monitor = Stop.on_signals(), Monitor(1 if source else workers)
-    prepare = partial(_prepare, log_format, model, device, false_alarms)
+    prepare = partial(_prepare, log_format, store, db, model, device, false_alarms)
     if metrics_port:
         from assay_stream import health
 
@@ -94,20 +120,37 @@ def stream(
     if source:
         from assay_stream import offline
 
-        offline.run(prepare(), source, sys.stdout.buffer, keys, monitor, stop)
+        with prepare() as desk:
+            offline.run(desk, source, sys.stdout.buffer, keys, monitor, stop)
     elif broker:
+        from assay_store.database import Database
         from assay_stream.job import Settings
+        from assay_stream.publisher import publishing
         from assay_stream.workers import Plan, run
 
         topics = input_topic, output, dead_letter_topic(dead_letter, input_topic)
         settings = Settings(broker, *topics, group, delivery == "exactly-once", session_timeout)
-        run(Plan(settings, prepare), workers, monitor, stop)
+        if decisions in topics:
+            raise typer.BadParameter("--decisions must be a topic of its own")
+        with publishing(Database.open(db), broker, decisions) if decisions else nullcontext():
+            run(Plan(settings, prepare), workers, monitor, stop)
     monitor.log_totals("stopped")
     raise typer.Exit(1 if source and monitor.totals["dead_letters"] else 0)
 
 
 def _prepare(
-    log_format: LogFormat | None, model: Path | None, device: Device, false_alarms: float | None
-) -> Scorer:
+    log_format: LogFormat | None,
+    store: bool,
+    db: str | None,
+    model: Path | None,
+    device: Device,
+    false_alarms: float | None,
+) -> "Desk":
+    from assay_store.database import Database
+    from assay_stream.desk import Desk
+
     start_logging(log_format)
-    return load_scorer(model, device, false_alarms)
+    database = Database.open(db) if store else None
+    if database:
+        log.info("Flagged posts go to the moderators' queue in %s.", database.name)
+    return Desk(load_scorer(model, device, false_alarms), database)

@@ -1,4 +1,4 @@
-"""One worker's loop: take a batch, score it, and commit what it gave with its offsets.
+"""One worker's loop: take a batch, score it, store its flags, and commit what it gave with its offsets.
 
 After any failure the worker drops its connections and starts again from the committed offsets,
 as it would after a crash. So there is one way to recover, and no state to repair.
@@ -13,9 +13,11 @@ import msgspec
 from kafka import KafkaConsumer
 from kafka.errors import KafkaError
 
-from assay import AssayError, Scorer
+from assay import AssayError
+from assay_store.errors import StoreError
 from assay_stream.broker import Broker
 from assay_stream.dead_letters import ORIGIN, Packer
+from assay_stream.desk import Desk
 from assay_stream.intake import BATCH_SECONDS, Batch, Intake, incoming
 from assay_stream.logs import event
 from assay_stream.pipeline import ModelError, Outcome, process
@@ -33,6 +35,7 @@ from assay_stream.writer import (
 log = logging.getLogger(__name__)
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15.0
+_CAUSES: dict[type[Exception], Cause] = {ModelError: "model", StoreError: "database"}
 
 
 @dataclass(frozen=True)
@@ -55,24 +58,24 @@ class Worker:
     """`name` is unique in the cluster, and passes to the worker that replaces this one."""
 
     name: str
-    scorer: Scorer
+    desk: Desk
     settings: Settings
     report: Callable[[Report], None]
     stop: Stop
     # Until then a failure is more likely a mistake in the options than an outage, and is raised.
     has_started: bool = False
     _pause: float = _FIRST_PAUSE
+    _model: str | None = None
 
     def run(self) -> None:
         """Once a stop is requested, the batch under way is finished and committed."""
-        self.report(Loaded.of(self.scorer))
         while not self.stop.is_requested:
             try:
                 self._work()
             except (AssayError, KafkaError) as error:
                 if not self.has_started:
                     raise error if isinstance(error, AssayError) else self._refusal(error) from None
-                cause: Cause = "model" if isinstance(error, ModelError) else "broker"
+                cause = _CAUSES.get(type(error), "broker")
                 self.report(Failed(cause))
                 log.warning(
                     "%s. Nothing is lost: trying again in %g s.",
@@ -87,14 +90,21 @@ class Worker:
             while not self.stop.is_requested:
                 batch = intake.take()
                 self.has_started = self.has_started or batch is not None or intake.is_reading
+                self._announce_model()
                 self.report(Progress(intake.is_reading, intake.lag(batch)))
                 if batch:
                     self._handle(batch, consumer, writer)
                     self._pause = _FIRST_PAUSE
 
+    def _announce_model(self) -> None:
+        if (scorer := self.desk.scorer).model != self._model:
+            self._model = scorer.model
+            self.report(Loaded.of(scorer))
+
     def _handle(self, batch: Batch, consumer: KafkaConsumer, writer: Writer) -> None:
-        for outcome in process(self.scorer, [incoming(record) for record in batch.records]):
+        for outcome in process(self.desk.score, [incoming(record) for record in batch.records]):
             done, batch = batch.split(outcome.messages)
+            self.desk.store(outcome)
             with outcome.timing("write"):
                 self._commit(consumer, writer, outcome, done.position())
             self.report(Committed.of(outcome, done.age()))
@@ -134,7 +144,7 @@ class Worker:
                 key.encode(),
                 [(ORIGIN, origin.encode())],
             )
-            for origin, key, verdict in outcome.results
+            for origin, key, verdict, _ in outcome.results
         ]
         letters = Packer(self.settings.dead_letter, outcome.dead_letters)
         while True:

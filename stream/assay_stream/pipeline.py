@@ -2,16 +2,18 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple, get_args
+from typing import NamedTuple, TypeAlias, get_args
 
-from assay import AssayError, Scorer, Verdict
+from assay import AssayError, Item, Verdict
 from assay.errors import InputError
 from assay.formats.events import Deletion, Event, Notice, Platform, Post, key_of
 from assay.formats.messages import read_events
 from assay.limits import BATCH_CHARS, BATCH_ITEMS
+
+Score: TypeAlias = Callable[[Sequence[Item]], list[Verdict]]
 
 # With `BATCH_ITEMS`, this bounds a batch's memory and time whatever the backlog.
 BATCH_BYTES = 8 * 1024 * 1024
@@ -28,11 +30,12 @@ class Incoming(NamedTuple):
 
 
 class Result(NamedTuple):
-    """With no verdict, the post was deleted."""
+    """With no verdict and no post, it is a deletion."""
 
     origin: str
     key: str
-    verdict: Verdict | None
+    verdict: Verdict | None = None
+    post: Post | None = None
 
 
 @dataclass
@@ -56,15 +59,15 @@ class ModelError(AssayError):
     """The model failed on items that were read well, so they are not to blame."""
 
 
-def process(scorer: Scorer, messages: Sequence[Incoming]) -> Iterator[Outcome]:
+def process(score: Score, messages: Sequence[Incoming]) -> Iterator[Outcome]:
     """Several outcomes where the messages are pages, so that each fits one short transaction."""
     while messages:
-        outcome = _process_some(scorer, messages)
+        outcome = _process_some(score, messages)
         messages = messages[outcome.messages :]
         yield outcome
 
 
-def _process_some(scorer: Scorer, messages: Sequence[Incoming]) -> Outcome:
+def _process_some(score: Score, messages: Sequence[Incoming]) -> Outcome:
     outcome = Outcome()
     keyed: list[tuple[str, Post | Deletion]] = []
     chars = 0
@@ -86,14 +89,16 @@ def _process_some(scorer: Scorer, messages: Sequence[Incoming]) -> Outcome:
                     chars += event.item.size if isinstance(event, Post) else 0
     with outcome.timing("score"):
         try:
-            verdicts = iter(scorer.score(e.item for _, e in keyed if isinstance(e, Post)))
+            verdicts = iter(score([e.item for _, e in keyed if isinstance(e, Post)]))
         except Exception as error:
             raise ModelError(
                 f"the model failed on a batch that starts at {messages[0].origin} "
                 f"({type(error).__name__}: {error})"
             ) from error
     outcome.results = [
-        Result(origin, event.key or origin, next(verdicts) if isinstance(event, Post) else None)
+        Result(origin, event.key or origin, next(verdicts), event)
+        if isinstance(event, Post)
+        else Result(origin, event.key)
         for origin, event in keyed
     ]
     return outcome

@@ -7,7 +7,7 @@ from assay import Scorer
 from assay.metrics import Tally
 from assay_stream.pipeline import Outcome
 
-Cause: TypeAlias = Literal["broker", "model", "worker"]
+Cause: TypeAlias = Literal["broker", "model", "database", "worker"]
 
 
 class Loaded(NamedTuple):

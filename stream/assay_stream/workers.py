@@ -13,7 +13,8 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
-from assay import AssayError, Scorer
+from assay import AssayError
+from assay_stream.desk import Desk
 from assay_stream.job import Settings, Worker
 from assay_stream.logs import event
 from assay_stream.monitor import Monitor
@@ -31,7 +32,7 @@ class Plan(NamedTuple):
     """`prepare` is the first call in each worker's process, and so must pickle."""
 
     settings: Settings
-    prepare: Callable[[], Scorer]
+    prepare: Callable[[], Desk]
 
 
 def run(plan: Plan, count: int, monitor: Monitor, stop: Stop) -> None:
@@ -39,7 +40,8 @@ def run(plan: Plan, count: int, monitor: Monitor, stop: Stop) -> None:
     job = f"{plan.settings.group}-{uuid.uuid4().hex[:12]}"
     names = [f"{job}-{number}" for number in range(count)]
     if count == 1:
-        Worker(names[0], plan.prepare(), plan.settings, partial(monitor.observe, 0), stop).run()
+        with plan.prepare() as desk:
+            Worker(names[0], desk, plan.settings, partial(monitor.observe, 0), stop).run()
     else:
         _Supervisor(plan, names, monitor, stop).run()
 
@@ -131,7 +133,8 @@ def _work(plan: Plan, name: str, pipe: Connection, has_started: bool) -> None:
 
     threading.Thread(target=watch_parent, daemon=True).start()
     try:
-        Worker(name, plan.prepare(), plan.settings, report, stop, has_started).run()
+        with plan.prepare() as desk:
+            Worker(name, desk, plan.settings, report, stop, has_started).run()
     except (AssayError, OSError) as error:
         report(str(error))
         sys.exit(1)

@@ -29,11 +29,13 @@ def test_a_post_is_known_by_its_address(shape, operation):
         Item(
             id=SKY_URI,
             kind="post",
+            platform="bluesky",
             text=POST["text"],
             lang="en",
             created_at=datetime(2026, 5, 1, 9, 30, tzinfo=UTC),
             author=Author(id="did:plc:teller"),
         ),
+        None,
     )
 
 

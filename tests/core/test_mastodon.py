@@ -11,7 +11,7 @@ from tests.samples import POST
 
 
 def test_a_status_has_only_what_mastodon_knows_of_its_author():
-    key, item = only_post(STATUS)
+    key, item, _ = only_post(STATUS)
     assert (key, item.id, item.text, item.client) == ("mastodon:17", "17", POST["text"], "Web")
     assert item.author == Author(
         id="9",
@@ -81,8 +81,11 @@ def test_a_content_warning_and_a_poll_are_part_of_the_text():
 
 
 def test_a_boost_has_its_own_id_and_the_originals_words_and_author():
-    key, item = only_post({"id": "18", "content": "", "account": {"id": "8"}, "reblog": STATUS})
+    key, item, repeats = only_post(
+        {"id": "18", "content": "", "account": {"id": "8"}, "reblog": STATUS}
+    )
     assert (key, item.text, item.author.id) == ("mastodon:18", POST["text"], "9")
+    assert (repeats, item.platform) == ("mastodon:17", "mastodon")
 
 
 @pytest.mark.parametrize("payload", ["17", 17])

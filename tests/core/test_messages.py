@@ -26,7 +26,7 @@ def test_an_item_is_keyed_by_its_id_if_it_has_one():
 @pytest.mark.parametrize("value", ["a", {"id": "1", "text": "b"}, []])
 def test_an_item_may_have_fields_that_a_platform_also_has(name, value):
     item = {"id": "17", "text": "a &amp; b", "content": "c", "account": "d", name: value}
-    assert only_post(item) == ("item:17", Item(id="17", text="a &amp; b"))
+    assert only_post(item) == ("item:17", Item(id="17", text="a &amp; b"), None)
 
 
 def test_an_item_made_from_a_post_on_x_keeps_its_author():

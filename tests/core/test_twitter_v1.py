@@ -1,6 +1,6 @@
 import pytest
 
-from assay.formats.events import Deletion, Notice
+from assay.formats.events import Deletion, Notice, Post
 from tests.messages import LINK, LINKS, events_of, only_post
 from tests.samples import POST, TWEET
 
@@ -10,7 +10,7 @@ def read(message):
 
 
 def test_a_tweet_is_read_as_the_item_that_it_stands_for():
-    assert only_post(TWEET) == ("x:17", read(POST | {"kind": "post"}))
+    assert only_post(TWEET) == Post("x:17", read(POST | {"kind": "post", "platform": "x"}))
 
 
 @pytest.mark.parametrize("extended", [True, False])
@@ -42,8 +42,11 @@ def test_expanding_a_link_does_not_move_the_score(scorer):
 
 
 def test_a_retweet_has_its_own_id_and_the_originals_words_and_author():
-    key, item = only_post({"id_str": "18", "text": "RT…", "user": {}, "retweeted_status": TWEET})
+    key, item, repeats = only_post(
+        {"id_str": "18", "text": "RT…", "user": {}, "retweeted_status": TWEET}
+    )
     assert (key, item.id, item.text, item.author.followers) == ("x:18", "18", POST["text"], 12)
+    assert repeats == "x:17"
 
 
 def test_a_quote_is_judged_by_its_own_words():
@@ -59,7 +62,7 @@ def test_a_quote_is_judged_by_its_own_words():
     ],
 )
 def test_an_edit_has_its_own_id_and_the_originals_key(history):
-    key, item = only_post(TWEET | history)
+    key, item, _ = only_post(TWEET | history)
     assert (key, item.id) == ("x:16", "17")
 
 

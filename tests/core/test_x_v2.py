@@ -46,13 +46,13 @@ def test_a_long_post_is_read_whole(name):
 
 
 def test_an_edit_has_its_own_id_and_the_originals_key():
-    key, item = streamed(X_POST | {"edit_history_tweet_ids": ["15", "16", "17"]})
+    key, item, _ = streamed(X_POST | {"edit_history_tweet_ids": ["15", "16", "17"]})
     assert (key, item.id) == ("x:15", "17")
 
 
 def test_a_retweet_has_its_own_id_and_the_originals_words_and_author():
     original = X_POST | {"note_tweet": {"text": "All of it"}}
-    expected = ("x:18", replace(streamed(original, X_USER).item, id="18"))
+    expected = ("x:18", replace(streamed(original, X_USER).item, id="18"), "x:17")
     assert streamed(X_RETWEET, X_RETWEETER, X_USER, tweets=[original]) == expected
 
     reference = original | {"type": "retweeted", "author": X_USER}

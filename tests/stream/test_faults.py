@@ -7,6 +7,7 @@ import pytest
 from kafka.admin import MemberToRemove
 
 from assay_stream.broker import Broker
+from assay_stream.desk import Desk
 from assay_stream.job import Settings, Worker
 from assay_stream.reports import Failed
 from assay_stream.stopping import Stop
@@ -49,7 +50,7 @@ def working(topics, scorer, name="first"):
     """A worker in a thread. It gives the list of its reports."""
     names = topics.input, topics.output, topics.dead, topics.group
     settings, reports, stop = Settings(Broker(topics.servers), *names, True, 3), [], Stop()
-    worker = Worker(f"{topics.group}-{name}", scorer, settings, reports.append, stop)
+    worker = Worker(f"{topics.group}-{name}", Desk(scorer, None), settings, reports.append, stop)
     thread = threading.Thread(target=worker.run)
     thread.start()
     try:

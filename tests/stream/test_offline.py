@@ -53,7 +53,7 @@ def test_a_missing_file_and_a_missing_source_are_named():
     )
 )
 def test_every_message_is_accounted_for_once_and_in_order(scorer, values):
-    [outcome] = process(scorer, [Incoming(str(n), value) for n, value in enumerate(values)])
+    [outcome] = process(scorer.score, [Incoming(str(n), value) for n, value in enumerate(values)])
     results = [int(result.origin) for result in outcome.results]
     letters = [int(letter.origin) for letter, _ in outcome.dead_letters]
     assert results == sorted(results)
