@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 from assay import Scorer
 from assay_store.database import Database
 from benchmarks.postgres import PROGRAMS, Postgres
+from benchmarks.stream.jobs import wait_for
+from benchmarks.stream.topics import Topics
 from local_broker import LocalBroker, free_port
 from tests import samples
 from tests.programs import need, serving
@@ -119,6 +121,8 @@ def broker(secured, tmp_path_factory):
     need("java")
     need("mvn")
     with LocalBroker(tmp_path_factory.mktemp("kafka"), free_port(), secured.properties) as running:
+        # It makes its topic of offsets when it is first asked about a group.
+        wait_for(lambda: Topics(running.address).committed() == 0)
         yield running
 
 

@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from assay_stream.logs import JsonFormatter, LogFormat
 from assay_training.progress import Progress
@@ -37,7 +37,9 @@ class _Handler(logging.Handler):
     """Looks up standard error each time, so that a progress bar can move lines above itself."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        report(self.format(record))
+        # A log collector that has gone must not take a running job with it.
+        with suppress(OSError):
+            report(self.format(record))
 
 
 def start_logging(log_format: LogFormat | None = "text") -> None:

@@ -1,4 +1,4 @@
-"""One worker's loop: take a batch, score it, store its flags, and commit what it gave with its offsets.
+"""One worker's loop: score a batch, store its flags, and commit what it gave with its offsets.
 
 After any failure the worker drops its connections and starts again from the committed offsets,
 as it would after a crash. So there is one way to recover, and no state to repair.

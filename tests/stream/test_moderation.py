@@ -56,6 +56,8 @@ def test_the_job_pauses_and_alerts_while_the_database_is_down(kafka, postgres):
         finally:
             postgres.start()
         assert topics.verdicts(1)[0]["label"] == "flagged"
+        job.terminate()
+        assert POST["text"] not in job.stderr.read()
     with closing(Database.open(url)) as database:
         assert open_cases(database) == [(POST["text"], 1)]
     assert topics.read(topics.dead) == []
