@@ -19,5 +19,8 @@ class Topics(BareTopics):
         return assay("replay", *self.replay_options, *args, timeout=120)
 
     def set_limit(self, topic, size):
+        self.configure(topic, {"max.message.bytes": str(size)})
+
+    def configure(self, topic, settings):
         with self.admin() as admin:
-            admin.alter_configs([ConfigResource("TOPIC", topic, {"max.message.bytes": str(size)})])
+            admin.alter_configs([ConfigResource("TOPIC", topic, settings)])

@@ -1,21 +1,20 @@
 """Connects to Kafka, and names what is wrong when it cannot."""
 
-import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.admin import ConfigResource
 from kafka.errors import (
     KafkaError,
     KafkaTimeoutError,
-    SaslAuthenticationFailedError,
-    UnsupportedSaslMechanismError,
 )
 
 from assay import AssayError
 from assay.limits import MAX_MESSAGE_BYTES
+from assay_stream.clients import LOGIN_ERRORS, Consumer, Producer, first_complaint
 from assay_stream.security import Sasl, Tls, client_settings
 
 ANSWER_MS = 6_000
@@ -33,17 +32,26 @@ class Broker:
     sasl: Sasl | None = None
     compression: str = "lz4"
 
+    def __post_init__(self) -> None:
+        for server in self.servers.split(","):
+            _, colon, port = server.strip().rpartition("]")[2].partition(":")
+            if not server.strip() or (colon and not (port.isdecimal() and 0 < int(port) < 2**16)):
+                raise AssayError(
+                    f"--bootstrap-servers has {server.strip()!r}. Give HOST:PORT, as in kafka:9092"
+                )
+
     @contextmanager
-    def consumer(self, **settings: Any) -> Iterator[KafkaConsumer]:
+    def consumer(self, **settings: Any) -> Iterator[Consumer]:
         with self._connecting():
-            consumer = KafkaConsumer(
+            consumer = Consumer(
                 **self._settings(),
+                metrics_enabled=False,
                 # Offsets are committed only with, or after, what their records gave.
                 enable_auto_commit=False,
                 auto_offset_reset="earliest",
                 isolation_level="read_committed",
-                # A misspelt input must not become a new, silent topic.
-                allow_auto_create_topics=False,
+                # So that partitions which are added are read within seconds.
+                metadata_max_age_ms=5_000,
                 fetch_max_bytes=8 * 1024 * 1024,
                 # While a fetch waits on idle partitions, none is sent for the busy ones.
                 fetch_max_wait_ms=50,
@@ -59,8 +67,9 @@ class Broker:
     def producer(self, **settings: Any) -> Iterator[KafkaProducer]:
         """What is not yet acknowledged when the block ends is dropped."""
         with self._connecting():
-            producer = _Producer(
+            producer = Producer(
                 **self._settings(),
+                metrics_enabled=False,
                 acks="all",
                 compression_type=None if self.compression == "none" else self.compression,
                 batch_size=256 * 1024,
@@ -75,13 +84,15 @@ class Broker:
         finally:
             producer.close(timeout=0)
 
+    def admin(self) -> closing[KafkaAdminClient]:
+        return closing(KafkaAdminClient(**self._settings()))
+
     def _settings(self) -> dict[str, Any]:
         return {
             **client_settings(self.tls, self.sasl),
             "bootstrap_servers": [server.strip() for server in self.servers.split(",")],
             "bootstrap_timeout_ms": ANSWER_MS,
             "client_id": "assay",
-            "metrics_enabled": False,
             "reconnect_backoff_max_ms": 1_000,
             # Also slept when a transaction starts before the markers of the last are written.
             "retry_backoff_ms": 10,
@@ -90,11 +101,11 @@ class Broker:
     @contextmanager
     def _connecting(self) -> Iterator[None]:
         try:
-            with _first_complaint() as complaint:
+            with first_complaint() as complaint:
                 yield
         except (KafkaError, ValueError) as error:
             cause = complaint.error or error
-            if isinstance(cause, SaslAuthenticationFailedError | UnsupportedSaslMechanismError):
+            if isinstance(cause, LOGIN_ERRORS):
                 raise BrokerError(
                     f"Kafka at {self.servers} refused the login ({cause}). Check --sasl-username, "
                     "--sasl-mechanism and the password"
@@ -125,32 +136,13 @@ def require_writable(producer: KafkaProducer, topic: str) -> None:
         ) from error
 
 
-class _Producer(KafkaProducer):  # type: ignore[misc]
-    def flush(self, timeout: float | None = None) -> None:
-        """Each record's own future tells how it fared.
-
-        kafka-python raises here when it splits a batch, and on a timeout, which would keep
-        `close` from ending its thread.
-        """
-        with suppress(KafkaError):
-            super().flush(timeout)
-
-
-class _Complaint(logging.Handler):
-    error: Exception | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        for argument in record.args or ():
-            if isinstance(argument, Exception):
-                self.error = self.error or argument
-
-
-@contextmanager
-def _first_complaint() -> Iterator[_Complaint]:
-    """kafka-python raises a timeout, and only logs the cause, such as a bad certificate."""
-    logger, complaint = logging.getLogger("kafka.net"), _Complaint(logging.ERROR)
-    logger.addHandler(complaint)
-    try:
-        yield complaint
-    finally:
-        logger.removeHandler(complaint)
+def require_uncompacted(broker: Broker, topic: str) -> None:
+    """A user who may not read the topic's settings is taken to know them."""
+    with suppress(KafkaError), broker.admin() as admin:
+        asked = ConfigResource("TOPIC", topic, {"cleanup.policy": None})
+        found = admin.describe_configs([asked], config_filter="all")["topic"].get(topic, {})
+        if "compact" in found.get("cleanup.policy", {}).get("value", ""):
+            raise AssayError(
+                f"the topic {topic} is compacted, so it would refuse or drop dead letters. "
+                "Set its cleanup.policy to delete"
+            )

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 from kafka import (
     ConsumerGroupMetadata,
     ConsumerRebalanceListener,
-    KafkaConsumer,
     OffsetAndMetadata,
     TopicPartition,
 )
@@ -16,6 +15,7 @@ from kafka.structs import MemberState
 
 from assay.limits import BATCH_ITEMS
 from assay_stream.broker import ANSWER_MS, BrokerError, partitions_to_read
+from assay_stream.clients import Consumer
 from assay_stream.pipeline import BATCH_BYTES, Incoming
 from assay_stream.writer import Position
 
@@ -63,9 +63,10 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
     moved on meanwhile. So each assignment starts paused, until its committed offsets are read.
     """
 
-    def __init__(self, consumer: KafkaConsumer, topic: str) -> None:
-        self._consumer = consumer
+    def __init__(self, consumer: Consumer, topic: str) -> None:
+        self._consumer, self._topic = consumer, topic
         self._partitions = partitions_to_read(consumer, topic)
+        self._topic_id = consumer.topic_id(topic)
         self._rebalances = 0
         self._slice = 1
         self._stable_at = time.monotonic()
@@ -74,6 +75,7 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
         self._rebalances += 1
+        self._consumer.see_rebalance_through()
 
     def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         self._rebalances += 1
@@ -90,6 +92,8 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         """Whatever is waiting, up to a bounded size. None after a short wait for nothing."""
         self._resume()
         records = self._poll(_IDLE_MS)
+        if self._consumer.topic_id(self._topic) not in (None, self._topic_id):
+            raise BrokerError(f"the topic {self._topic} was deleted and made again")
         if not records:
             self._check_idle()
             return None
@@ -153,7 +157,7 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         try:
             self._ends = self._consumer.end_offsets(self._partitions, ANSWER_MS)
         except KafkaTimeoutError as error:
-            raise BrokerError(f"no answer about the topic {self._partitions[0].topic}") from error
+            raise BrokerError(f"no answer about the topic {self._topic}") from error
         self._heard_at = time.monotonic()
 
     def _is_stable(self) -> bool:

@@ -14,7 +14,7 @@ from kafka import KafkaConsumer
 from kafka.errors import KafkaError
 
 from assay import AssayError, Scorer
-from assay_stream.broker import Broker
+from assay_stream.broker import Broker, require_uncompacted
 from assay_stream.dead_letters import ORIGIN, Packer
 from assay_stream.intake import BATCH_SECONDS, Batch, Intake, incoming
 from assay_stream.logs import event
@@ -48,6 +48,8 @@ class Settings:
     def __post_init__(self) -> None:
         if len({self.input, self.output, self.dead_letter}) < 3:
             raise AssayError("--input, --output and --dead-letter must be three different topics")
+        if not self.group:
+            raise AssayError("--group cannot be empty")
 
 
 @dataclass
@@ -117,6 +119,7 @@ class Worker:
                 settings.broker, topics, transactions if settings.exactly_once else None
             )
             with closing(writer):
+                require_uncompacted(settings.broker, settings.dead_letter)
                 log.info(
                     "Reading %s, and writing verdicts to %s.",
                     *(settings.input, settings.output),

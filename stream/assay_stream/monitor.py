@@ -77,9 +77,10 @@ class Monitor(VerdictMetrics):
     def is_ready(self) -> bool:
         return self.ready_workers() == len(self._workers)
 
-    def is_alive(self) -> bool:
-        """An outage of the broker does not count against it: a restart would not help."""
-        return all(time.monotonic() - seen.at < _SILENT_DEAD_SECONDS for seen in self._workers)
+    def is_alive(self, worker: int | None = None) -> bool:
+        """One worker, or all. An outage of the broker does not count: a restart would not help."""
+        asked = self._workers if worker is None else [self._workers[worker]]
+        return all(time.monotonic() - seen.at < _SILENT_DEAD_SECONDS for seen in asked)
 
     def log_totals(self, name: str) -> None:
         self._logged_at = time.monotonic()

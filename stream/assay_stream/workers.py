@@ -25,6 +25,9 @@ log = logging.getLogger(__name__)
 # A fork would copy the locks of this process's threads, and cannot use CUDA.
 _SPAWN = multiprocessing.get_context("spawn")
 _SECONDS_BETWEEN_STARTS = 2
+# Time for a batch to be written or given up, within the 30 seconds that Kubernetes allows.
+_SECONDS_TO_STOP = 25
+_DEATHS_AT_START = 3
 
 
 class Plan(NamedTuple):
@@ -59,19 +62,29 @@ class _Supervisor:
         self._children: dict[int, _Child] = {}
         self._due = dict.fromkeys(range(len(names)), 0.0)
         self._has_started = False
+        self._deaths = 0
 
     def run(self) -> None:
         try:
             while not self._stop.is_requested:
                 self._start_missing()
                 self._listen()
+                self._kill_silent()
         finally:
             self._stop.is_requested = True
             for child in self._children.values():
                 with suppress(OSError):
                     child.pipe.send("stop")
+            deadline = time.monotonic() + _SECONDS_TO_STOP
             while self._children:
                 self._listen()
+                for child in self._children.values() if time.monotonic() > deadline else ():
+                    child.process.kill()
+
+    def _kill_silent(self) -> None:
+        for number, child in self._children.items():
+            if not self._monitor.is_alive(number):
+                child.process.kill()
 
     def _start_missing(self) -> None:
         for number, due in self._due.items():
@@ -114,6 +127,9 @@ class _Supervisor:
                 "A worker ended with status %s. Replacing it.", process.exitcode, extra=fields
             )
             self._monitor.observe(number, Failed("worker"))
+            self._deaths += 1
+            if not self._has_started and self._deaths >= _DEATHS_AT_START * len(self._names):
+                raise AssayError("workers keep dying as they start. Check the memory, or use fewer")
 
 
 def _work(plan: Plan, name: str, pipe: Connection, has_started: bool) -> None:

@@ -139,3 +139,7 @@ def test_a_page_may_hold_ten_thousand_posts_and_no_more():
     assert len(read_events(json.dumps(posts))) == 10_000
     with pytest.raises(InputError, match="more than 10,000 posts"):
         read_events(json.dumps([*posts, posts[0]]))
+
+
+def test_an_empty_id_gives_no_key():
+    assert only_post({"id": "", "text": "a"}).key is None

@@ -16,8 +16,8 @@ from assay import Author, Item, Scorer
 from assay.arrays import logit
 from assay.bundle import DEFAULT_BUNDLE, FORMAT_VERSION
 from assay.ensemble import Ensemble
-from assay.expert import Expert
 from assay.errors import BundleError, InputError
+from assay.expert import Expert
 from assay.limits import BATCH_ITEMS
 from tests.samples import HARMLESS, PARAGRAPHS, POST, labelled_rows
 

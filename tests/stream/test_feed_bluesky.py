@@ -1,5 +1,6 @@
 import json
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
@@ -161,3 +162,9 @@ def test_a_saved_cursor_fits_an_offset_and_repeats_only_an_unbroken_tail():
     restored = Cursor.load(cursor.dump())
     assert [restored.has_seen(mark) for mark in marks] == [True] * 480 + [False] * 1_520
     assert restored.since == cursor.since
+
+
+def test_a_time_from_the_future_does_not_carry_the_cursor_past_the_present():
+    cursor = Cursor()
+    cursor.advance(Mark(2**62, b"digest"))
+    assert cursor.since < time.time_ns() // 1000

@@ -105,6 +105,7 @@ def test_sigterm_in_a_backlog_commits_whole_batches_and_leaves_the_rest(kafka):
         (["--output", "absent"], "cannot write to the topic absent (it does not exist)"),
         (["--output", "no spaces"], "cannot write to the topic no spaces"),
         (["--output", "same", "--input", "same"], "three different topics"),
+        (["--group", ""], "--group cannot be empty"),
         (["--session-timeout", "1"], "--session-timeout"),
     ],
 )
@@ -126,3 +127,33 @@ def test_pages_are_committed_a_few_at_a_time_and_each_whole(kafka):
     # A transaction's marker takes an offset.
     sizes = Counter(record.offset - number for number, record in enumerate(records)).values()
     assert set(sizes) <= {900, 1800, 2700}
+
+
+def test_a_header_whose_name_is_not_utf8_stalls_nothing(kafka):
+    class Raw(str):
+        def encode(self, *_):
+            return b"\xff\xfe"
+
+    topics = Topics(kafka)
+    topics.send([message("odd"), b"bad"], headers=[(Raw("ab"), b"v")])
+    with topics.job():
+        assert topics.verdicts(1)[0]["id"] == "odd"
+        assert topics.read(topics.dead, 1)[0].headers[0] == ("\ufffd\ufffd", b"v")
+
+
+def test_a_compacted_dead_letter_topic_is_refused(kafka):
+    topics = Topics(kafka)
+    topics.configure(topics.dead, {"cleanup.policy": "compact"})
+    assert "is compacted" in assay("stream", *topics.options, timeout=60).stderr
+
+
+def test_a_partition_that_is_added_is_read(kafka):
+    topics = Topics(kafka)
+    topics.send([message("first")])
+    with topics.job(), topics.admin() as admin:
+        topics.verdicts(1)
+        admin.create_partitions({topics.input: 2})
+        with closing(topics.producer()) as producer:
+            wait_until(lambda: len(admin.describe_topics([topics.input])[0]["partitions"]) == 2)
+            producer.send(topics.input, message("second"), partition=1).get()
+        assert topics.verdicts(2)[1]["id"] == "second"

@@ -14,7 +14,7 @@ _LOOSELY_SPELT = ("kind", "created_at", "author.created_at")
 
 
 def post_of(item: Item) -> Post:
-    return Post(None if item.id is None else key_of("item", item.id), item)
+    return Post(None if item.id in (None, "") else key_of("item", str(item.id)), item)
 
 
 def read_item(raw: Message) -> Item:

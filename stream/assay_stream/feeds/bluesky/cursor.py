@@ -6,6 +6,7 @@ event, and those that come again are known by their digests.
 
 import hashlib
 import itertools
+import time
 from collections import OrderedDict
 from typing import Self
 
@@ -15,6 +16,7 @@ from assay_stream.feeds.received import Mark
 
 REWIND_US = 3_000_000
 
+_CLOCK_SLACK_US = 1_000_000
 _DIGEST_BYTES = 6
 # In base64 these fit the 4,096 bytes that a broker allows as an offset's metadata.
 _SAVED_DIGESTS = 480
@@ -59,7 +61,9 @@ class Cursor:
 
     def advance(self, mark: Mark) -> None:
         if mark.time_us:
-            self.since = max(self.since or 1, mark.time_us - REWIND_US)
+            # A time from a server's wrong clock would skip all that comes before it.
+            latest = time.time_ns() // 1000 + _CLOCK_SLACK_US
+            self.since = max(self.since or 1, min(mark.time_us, latest) - REWIND_US)
         seen = self._seen
         seen[mark.digest] = mark.time_us
         while len(seen) > _HELD_DIGESTS or (seen and next(iter(seen.values())) < (self.since or 0)):
