@@ -15,7 +15,7 @@ from kafka.errors import KafkaError
 
 from assay import AssayError
 from assay_store.errors import StoreError
-from assay_stream.broker import Broker
+from assay_stream.broker import Broker, require_uncompacted
 from assay_stream.dead_letters import ORIGIN, Packer
 from assay_stream.desk import Desk
 from assay_stream.intake import BATCH_SECONDS, Batch, Intake, incoming
@@ -51,6 +51,8 @@ class Settings:
     def __post_init__(self) -> None:
         if len({self.input, self.output, self.dead_letter}) < 3:
             raise AssayError("--input, --output and --dead-letter must be three different topics")
+        if not self.group:
+            raise AssayError("--group cannot be empty")
 
 
 @dataclass
@@ -127,6 +129,7 @@ class Worker:
                 settings.broker, topics, transactions if settings.exactly_once else None
             )
             with closing(writer):
+                require_uncompacted(settings.broker, settings.dead_letter)
                 log.info(
                     "Reading %s, and writing verdicts to %s.",
                     *(settings.input, settings.output),
