@@ -10,7 +10,7 @@ run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
 
 test: setup
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 setup: .venv/.everything
 
