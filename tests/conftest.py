@@ -95,8 +95,15 @@ def scorer():
 
 
 @pytest.fixture(scope="session")
-def server():
-    with serving("--device", "cpu") as url:
+def server_database(tmp_path_factory):
+    """The one that `server` uses. Tests share it, so each should choose names of its own."""
+    with closing(Database.open(tmp_path_factory.mktemp("server") / "assay.db")) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def server(server_database):
+    with serving("--device", "cpu", "--db", server_database.name) as url:
         yield url
 
 

@@ -64,17 +64,18 @@ def serving(*args, **options):
         yield f"http://127.0.0.1:{port}"
 
 
-def post(url, body, content_type="application/json"):
+def post(url, body, content_type="application/json", headers=None):
     data = body if isinstance(body, bytes) else json.dumps(body).encode()
-    request = urllib.request.Request(url, data, {"Content-Type": content_type})
+    request = urllib.request.Request(url, data, {"Content-Type": content_type, **(headers or {})})
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
         return json.load(response)
 
 
-def get(url):
+def get(url, headers=None):
     """The status and the body."""
+    request = urllib.request.Request(url, headers=headers or {})
     try:
-        response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url)
+        response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
     except urllib.error.HTTPError as error:
         response = error
     with response:

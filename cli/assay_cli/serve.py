@@ -1,5 +1,6 @@
 """`assay serve`"""
 
+from ipaddress import ip_network
 from typing import Annotated
 
 import typer
@@ -15,16 +16,71 @@ from assay_cli.options import (
 
 def serve(
     host: Annotated[
-        str, typer.Option(envvar="ASSAY_HOST", help="The API asks for no password: see the manual.")
+        str,
+        typer.Option(envvar="ASSAY_HOST", help="On any but loopback, every client needs a token."),
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(envvar="ASSAY_PORT", min=1, max=65535)] = 8080,
     db: DatabaseOption = None,
     model: ModelOption = None,
     device: DeviceOption = "auto",
     false_alarms: FalseAlarmsOption = None,
+    require_token: Annotated[
+        bool,
+        typer.Option(
+            "--require-token",
+            envvar="ASSAY_REQUIRE_TOKEN",
+            help="Ask for a token on loopback too. Always set it behind a proxy.",
+        ),
+    ] = False,
+    trusted_proxy: Annotated[
+        list[str] | None,
+        typer.Option(
+            envvar="ASSAY_TRUSTED_PROXY",
+            metavar="ADDRESS",
+            help="An address or network whose X-Forwarded-For and X-Forwarded-Proto are believed. "
+            "Can be repeated.",
+        ),
+    ] = None,
+    reports_per_minute: Annotated[
+        int,
+        typer.Option(
+            envvar="ASSAY_REPORTS_PER_MINUTE",
+            metavar="N",
+            min=1,
+            max=1_000_000,
+            help="For each token, account or address.",
+        ),
+    ] = 60,
+    retention_days: Annotated[
+        int | None,
+        typer.Option(
+            envvar="ASSAY_RETENTION_DAYS",
+            metavar="N",
+            min=0,
+            max=36_500,
+            help="Erase stored items after this many days. 0 keeps them.",
+            show_default="as it was last set",
+        ),
+    ] = None,
 ) -> None:
-    """Serve the HTTP API, and a page where one can paste a text."""
+    """Serve the HTTP API and the moderators' console."""
+    from assay_server.access.policy import Policy
     from assay_server.app import run
+    from assay_store import retention
+    from assay_store.accounts.records import COMMAND_LINE
     from assay_store.database import Database
 
-    run(load_scorer(model, device, false_alarms), Database.open(db), host, port)
+    try:
+        proxies = tuple(
+            ip_network(network)
+            for given in trusted_proxy or ()
+            for network in given.replace(",", " ").split()
+        )
+    except ValueError as error:
+        raise typer.BadParameter(
+            f"{error}. Expected one like 127.0.0.1 or 10.0.0.0/8", param_hint="--trusted-proxy"
+        ) from error
+    scorer, database = load_scorer(model, device, false_alarms), Database.open(db)
+    if retention_days is not None:
+        retention.set_days(database, COMMAND_LINE, retention_days or None)
+    run(scorer, database, host, port, Policy(require_token, proxies, reports_per_minute))

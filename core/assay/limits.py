@@ -27,6 +27,22 @@ MAX_REQUEST_ITEMS = 10_000
 # The same with `explain`, which can cost a dozen runs of the encoder for each item.
 MAX_EXPLAINED_ITEMS = 500
 
+# The body of a request that has shown no credentials. A login with the longest password fits.
+MAX_OPEN_BODY_BYTES = 32 * 1024
+
+# The name of an account or a token. Most email addresses fit.
+MAX_NAME_CHARS = 64
+
+# A password is all that guards an account. The upper limit is far past any real passphrase.
+MIN_PASSWORD_CHARS = 12
+MAX_PASSWORD_CHARS = 1_024
+
+# Logins that may wait for Argon2 before the server answers 429: a few seconds of work.
+MAX_WAITING_LOGINS = 32
+
+# The tokens and addresses whose reports are counted at once: about 10 MB.
+MAX_REPORTERS = 50_000
+
 # What the server holds unscored before it answers 429.
 MAX_WAITING_ITEMS = 50_000
 MAX_WAITING_CHARS = 64_000_000

@@ -11,16 +11,20 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_type_hints
 
 import msgspec
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
+from multidict import MultiDict
 
+from assay.errors import MalformedError
 from assay.formats.decoding import decode, encode
+from assay_store.accounts import records
 from assay_store.records import Actor, Number
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 # A moderator has all but `admin`. A token has those that it was made with.
-Scope: TypeAlias = Literal["score", "report", "moderate", "admin"]
+Scope: TypeAlias = records.Scope
 Need: TypeAlias = Scope | Literal["nothing"]
 
 
@@ -84,14 +88,33 @@ class Routes(list[Route]):
         return declare
 
 
-# By handler, which is what aiohttp's match gives.
-ROUTES = web.AppKey("routes", dict[Handler, Route])
+# Not by handler: one function may serve two routes that need different scopes.
+ROUTES = web.AppKey("routes", dict[tuple[str, web.AbstractResource | None], Route])
 
 
 def add_routes(app: web.Application, routes: Routes) -> None:
     for route in routes:
-        app.setdefault(ROUTES, {})[route.handler] = route
-        app.add_routes([web.route(route.method, route.path, route.handler)])
+        [added] = app.add_routes([web.route(route.method, route.path, route.handler)])
+        app.setdefault(ROUTES, {})[route.method, added.resource] = route
+
+
+def declaration(request: web.Request) -> Route | None:
+    method = "GET" if request.method == "HEAD" else request.method
+    return request.app[ROUTES].get((method, request.match_info.route.resource))
+
+
+def redirect(location: str) -> web.Response:
+    return web.Response(status=303, headers={"Location": location})
+
+
+async def read_form(request: web.Request) -> MultiDict[str]:
+    """Its fields of text. A body that is not a form has none."""
+    try:
+        fields = await request.post()
+    # aiohttp's reader of multipart bodies also asserts, and raises RuntimeError.
+    except (ValueError, LookupError, AssertionError, RuntimeError, HttpProcessingError) as error:
+        raise MalformedError("the form cannot be read. Send it as UTF-8") from error
+    return MultiDict((name, value) for name, value in fields.items() if isinstance(value, str))
 
 
 def from_fields(fields: Mapping[str, Any], record: type[T]) -> T:

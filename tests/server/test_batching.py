@@ -8,10 +8,10 @@ from assay_server.batching import Batcher
 
 
 class HeldScorer:
-    """The real scorer, held inside its first call until it is released."""
+    """A live scorer that is held inside its first call until it is released."""
 
     def __init__(self, scorer):
-        self.scorer, self.ensemble, self.scope = scorer, scorer.ensemble, scorer.scope
+        self.current = scorer
         self.batches = []
         self.entered, self.released = threading.Event(), threading.Event()
 
@@ -21,7 +21,7 @@ class HeldScorer:
         assert self.released.wait(30)
         if any(item.id == "fatal" for item in items):
             raise RuntimeError("the model failed")
-        return self.scorer.score(items, explain=explain)
+        return self.current.score(items, explain=explain)
 
 
 @pytest.fixture

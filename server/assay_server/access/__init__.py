@@ -1,0 +1,1 @@
+"""Decides who is calling and what they may do, and serves accounts and tokens."""

@@ -1,0 +1,45 @@
+"""Whether a request with no credentials is from a program that the user runs on this machine."""
+
+from aiohttp import web
+
+from assay import AssayError
+from assay_server.access.addresses import is_loopback_host
+from assay_server.access.policy import POLICY
+from assay_store.accounts.errors import UnauthorizedError
+from assay_store.errors import ForbiddenError
+
+_FORWARDING = (
+    "forwarded",
+    "x-forwarded",
+    "x-original-forwarded-for",
+    "via",
+    "x-real-ip",
+    "client-ip",
+    "x-client-ip",
+    "x-cluster-client-ip",
+    "true-client-ip",
+    "cf-connecting-ip",
+    "fastly-client-ip",
+    "x-envoy-",
+)
+_EXTENSIONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
+
+NEEDS_TOKEN = "send an API token as `Authorization: Bearer TOKEN`. `assay tokens add` makes one"
+
+
+def objection(request: web.Request) -> AssayError | None:
+    policy, headers = request.app[POLICY], request.headers
+    if (
+        policy.require_token
+        or policy.trusted_proxies
+        or not is_loopback_host(request.remote or "")
+        or "Authorization" in headers
+        or any(name.lower().startswith(_FORWARDING) for name in headers)
+    ):
+        return UnauthorizedError(NEEDS_TOKEN)
+    # A web page can point its own name at 127.0.0.1, but it cannot choose this header.
+    if not is_loopback_host(headers.get("Host", "localhost")):
+        return ForbiddenError(f"the Host is not this machine. Use localhost, or {NEEDS_TOKEN}")
+    if not all(origin.startswith(_EXTENSIONS) for origin in headers.getall("Origin", ())):
+        return ForbiddenError(f"a web page may not call this. From a program, {NEEDS_TOKEN}")
+    return None

@@ -1,0 +1,16 @@
+"""The operator's choices about access."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network
+
+from aiohttp import web
+
+
+@dataclass(frozen=True)
+class Policy:
+    require_token: bool = False
+    trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = ()
+    reports_per_minute: int = 60
+
+
+POLICY = web.AppKey("policy", Policy)
