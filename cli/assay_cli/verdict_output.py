@@ -2,21 +2,19 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Sequence
 from typing import Literal, TextIO, TypeAlias
 
 import msgspec
 
 from assay import Item, Verdict
+from assay.spreadsheets import inert
 from assay_cli.terminal import printable
 
 OutputFormat: TypeAlias = Literal["table", "jsonl", "csv"]
 Writer: TypeAlias = Callable[[Sequence[Item], Sequence[Verdict]], None]
 
 _EXCERPT_CHARS = 60
-# What a spreadsheet would run as a formula.
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def _jsonl(out: TextIO, experts: Sequence[str]) -> Writer:
@@ -36,10 +34,9 @@ def _csv(out: TextIO, experts: Sequence[str]) -> Writer:
 
     def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
         for item, verdict in zip(items, verdicts, strict=True):
-            item_id = verdict.id or ""
             table.writerow(
                 [
-                    f"'{item_id}" if _FORMULA.match(item_id) else item_id,
+                    inert(verdict.id or ""),
                     *(verdict.label, verdict.score, verdict.model, *verdict.experts.values()),
                     " ".join(_reasons(item, verdict)),
                 ]
