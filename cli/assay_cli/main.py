@@ -7,6 +7,7 @@ import typer
 
 from assay import AssayError
 from assay_cli import (
+    accounts,
     audit,
     cross_validate,
     evaluate,
@@ -16,6 +17,7 @@ from assay_cli import (
     score,
     serve,
     stream,
+    tokens,
     train,
 )
 from assay_cli.options import ManyValuesCommand
@@ -34,6 +36,8 @@ app = typer.Typer(
 )
 app.command()(score.score)
 app.command()(serve.serve)
+app.add_typer(accounts.app, name="accounts")
+app.add_typer(tokens.app, name="tokens")
 app.command()(stream.stream)
 app.command()(replay.replay)
 app.add_typer(feed.app, name="feed")

@@ -37,8 +37,10 @@ MAX_NAME_CHARS = 64
 MIN_PASSWORD_CHARS = 12
 MAX_PASSWORD_CHARS = 1_024
 
-# Logins that may wait for Argon2 before the server answers 429: a few seconds of work.
-MAX_WAITING_LOGINS = 32
+# Logins that may wait for Argon2 before the server answers 429: a few seconds of work. One
+# address cannot take all the places.
+MAX_WAITING_LOGINS = 64
+MAX_WAITING_LOGINS_PER_ADDRESS = 16
 
 # The tokens and addresses whose reports are counted at once: about 10 MB.
 MAX_REPORTERS = 50_000

@@ -3,31 +3,33 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from aiohttp import web
 
 from assay import limits
 from assay_server.batching import OverloadedError
 
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 
 class Hashing:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="assay-argon2")
-        self._waiting = 0
+        self._waiting: list[str] = []
 
-    async def run(self, work: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
-        if self._waiting >= limits.MAX_WAITING_LOGINS:
+    async def run(self, address: str, work: Callable[[*Args], T], *args: *Args) -> T:
+        if (
+            len(self._waiting) >= limits.MAX_WAITING_LOGINS
+            or self._waiting.count(address) >= limits.MAX_WAITING_LOGINS_PER_ADDRESS
+        ):
             raise OverloadedError
-        self._waiting += 1
+        self._waiting.append(address)
         try:
-            return await asyncio.wrap_future(self._threads.submit(partial(work, *args, **options)))
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work, *args)
         finally:
-            self._waiting -= 1
+            self._waiting.remove(address)
 
     async def running(self, _: web.Application) -> AsyncIterator[None]:
         with self._threads:

@@ -3,6 +3,7 @@
 from aiohttp import web
 from msgspec import Struct
 
+from assay_server.access import addresses
 from assay_server.access.forms import MISTAKES, check_repeated, render_form
 from assay_server.access.hashing import HASHING
 from assay_server.access.sessions import Session, begin, require_session
@@ -22,9 +23,10 @@ class PasswordChange(Struct, frozen=True):
 async def change_password(request: web.Request, body: PasswordChange) -> Session:
     """Change one's own password. This ends all one's sessions, and starts a new one."""
     require_session(request)
-    name = request[CALLER].actor.name
+    database, name = request.app[DATABASE], request[CALLER].actor.name
+    address = addresses.client(request)
     login = await request.app[HASHING].run(
-        logins.change_password, request.app[DATABASE], name, body.password, body.new_password
+        address, logins.change_password, database, name, body.password, body.new_password
     )
     return begin(request, login)
 

@@ -53,8 +53,9 @@ def require_session(request: web.Request) -> None:
 async def log_in(request: web.Request, body: Credentials) -> Session:
     """Log in. The answer sets the session's cookie."""
     database, device = request.app[DATABASE], cookies.read(request, "device")
+    address = addresses.client(request)
     login = await request.app[HASHING].run(
-        logins.log_in, database, body.name, body.password, addresses.client(request), device
+        address, logins.log_in, database, body.name, body.password, address, device
     )
     if earlier := cookies.read(request, "session"):
         await asyncio.to_thread(sessions.end, database, earlier)

@@ -5,6 +5,7 @@ import asyncio
 from aiohttp import web
 from msgspec import Struct
 
+from assay_server.access import addresses
 from assay_server.access.forms import MISTAKES, check_repeated, render_form
 from assay_server.access.hashing import HASHING
 from assay_server.access.sessions import Session, begin
@@ -27,7 +28,12 @@ class Setup(Struct, frozen=True):
 async def use_link(request: web.Request, body: Setup) -> Session:
     """Use a one-time link to choose a password, and log in."""
     login = await request.app[HASHING].run(
-        links.redeem, request.app[DATABASE], body.key, body.name, body.password
+        addresses.client(request),
+        links.redeem,
+        request.app[DATABASE],
+        body.key,
+        body.name,
+        body.password,
     )
     return begin(request, login)
 

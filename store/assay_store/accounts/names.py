@@ -14,6 +14,7 @@ from assay_store.errors import ConflictError
 # No name has a space or a colon, so none is `command line` or `token:NAME`.
 _PUNCTUATION = "._-@+"
 _CATEGORIES = ("Lu", "Ll", "Lt", "Lo", "Lm", "Mn", "Mc", "Nd")
+_LIKE_A_COLON = "\u02d0\u02d1\u0903\u0a83\ua4fd"
 RESERVED = ("platform", "retention", LOOPBACK)
 _ALIKE_IN_ASCII = str.maketrans("I10", "llo")
 
@@ -23,8 +24,8 @@ def is_valid(name: str) -> bool:
         len(name) <= MAX_NAME_CHARS
         and name[:1].isalnum()
         and all(char in _PUNCTUATION or unicodedata.category(char) in _CATEGORIES for char in name)
-        # Unicode classes some characters that are drawn as nothing as letters.
-        and all(undisguise(char) for char in name)
+        # Unicode classes as letters some characters that are drawn as nothing, or as a colon.
+        and all(undisguise(char) and char not in _LIKE_A_COLON for char in name)
     )
 
 

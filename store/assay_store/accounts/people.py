@@ -58,16 +58,28 @@ def change(database: Database, who: str, name: str, wanted: AccountChange) -> Ac
 def reset(database: Database, who: str, name: str) -> Link:
     """The old password stops working now, since it may be in the wrong hands."""
     with database.writing() as connection:
-        account, had_admin = account_rows.get(connection, name), account_rows.has_admin(connection)
-        if account.is_disabled:
-            raise ConflictError(f"{account.name} is disabled. Enable the account first")
-        account_rows.set_password(connection, account.name, None)
-        links.withdraw(connection, account.name)
-        # The command line is how the last admin gets back in.
-        if had_admin and who != COMMAND_LINE:
-            _keep_an_admin(connection, account.name)
-        audit.record(connection, audit.Act(who, "reset_password", detail={"account": account.name}))
-        return links.issue(connection, who, account.name)
+        return links.issue(connection, who, _replace_password(connection, who, name, None))
+
+
+def set_password(database: Database, who: str, name: str, password: str) -> None:
+    password_hash = passwords.hash_new(password, name)
+    with database.writing() as connection:
+        _replace_password(connection, who, name, password_hash)
+
+
+def _replace_password(
+    connection: sql.Connection, who: str, name: str, password_hash: str | None
+) -> str:
+    account, had_admin = account_rows.get(connection, name), account_rows.has_admin(connection)
+    if account.is_disabled:
+        raise ConflictError(f"{account.name} is disabled. Enable the account first")
+    account_rows.set_password(connection, account.name, password_hash)
+    links.withdraw(connection, account.name)
+    # The command line is how the last admin gets back in.
+    if had_admin and who != COMMAND_LINE:
+        _keep_an_admin(connection, account.name)
+    audit.record(connection, audit.Act(who, "reset_password", detail={"account": account.name}))
+    return account.name
 
 
 def _keep_an_admin(connection: sql.Connection, name: str) -> None:
