@@ -27,7 +27,9 @@ ON_LOOPBACK = {
     ("GET", "/metrics"): "score",
     ("POST", "/v1/reports"): "report",
 }
-ADMIN_ONLY = re.compile(r"(/v1)?/(accounts|people|tokens|audit|models|bundles|settings)\b")
+ADMIN_ONLY = re.compile(
+    r"(/v1)?/(accounts|people|tokens|audit|models|shadow|settings|retention|decisions\.\w+)\b"
+)
 
 
 class Stop(NamedTuple):
