@@ -9,16 +9,18 @@ SOURCES := pyproject.toml requirements.lock
 run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
 
-test: setup
+# Without npm, the tests that need axe are skipped, and say so.
+test: setup $(if $(shell command -v npm),node_modules/.installed)
 	$(BIN)/pytest $(ARGS)
 
 setup: .venv/.everything
 
-lint: setup
+lint: setup node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -50,3 +52,7 @@ $(UV):
 .venv/.everything: $(SOURCES) | $(UV)
 	$(INSTALL) --editable ".[train]" --group dev
 	@touch $@ .venv/.serving
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@

@@ -27,6 +27,11 @@ MAX_REQUEST_ITEMS = 10_000
 # The same with `explain`, which can cost a dozen runs of the encoder for each item.
 MAX_EXPLAINED_ITEMS = 500
 
+# A reader's report is stored, and anyone may be a reader. The second limit is for all of its item
+# but the text and the title.
+MAX_COMMENT_CHARS = 2_000
+MAX_REPORT_DETAIL_BYTES = 32 * 1024
+
 # What the server holds unscored before it answers 429.
 MAX_WAITING_ITEMS = 50_000
 MAX_WAITING_CHARS = 64_000_000

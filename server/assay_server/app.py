@@ -28,7 +28,21 @@ _MODULES = (
     "health",
     "metrics",
     "openapi",
-    "page",
+    "console.audit_page",
+    "console.bulk_page",
+    "console.case_page",
+    "console.check_page",
+    "console.queue_page",
+    "console.review",
+    "console.settings_page",
+    "moderation.audit_log",
+    "moderation.cases",
+    "moderation.deciding",
+    "moderation.downloads",
+    "moderation.examples",
+    "moderation.lists",
+    "moderation.reports",
+    "moderation.retention",
 )
 
 

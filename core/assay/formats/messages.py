@@ -57,14 +57,19 @@ def read_events(raw: Message) -> Sequence[Event]:
 
 
 def read_message(raw: Message) -> Item | None:
+    """The item of `read_post`."""
+    return post.item if (post := read_post(raw)) else None
+
+
+def read_post(raw: Message) -> Post | None:
     """The one post in a message, or None for a deletion or a notice."""
     events = read_events(raw)
     if events[0] is _KEEP_ALIVE:
         raise MalformedError('the message is empty. An item looks like {"text": "..."}')
-    items = [event.item for event in events if isinstance(event, Post)]
-    if len(items) > 1:
-        raise InputError(f"holds {len(items):,} posts. Send each as a message of its own")
-    return items[0] if items else None
+    posts = [event for event in events if isinstance(event, Post)]
+    if len(posts) > 1:
+        raise InputError(f"holds {len(posts):,} posts. Send each as a message of its own")
+    return posts[0] if posts else None
 
 
 def separate(raw: bytes) -> Sequence[bytes]:

@@ -1,0 +1,50 @@
+"""The page where a person pastes a text and reads its verdict."""
+
+from aiohttp import web
+
+from assay import Item, Verdict
+from assay.errors import InputError
+from assay_server.batching import BATCHER
+from assay_server.console.forms import read_form
+from assay_server.console.rendering import render
+from assay_server.problems import input_problem
+from assay_server.routing import Routes
+from assay_server.state import LIVE
+
+routes = Routes()
+
+
+@routes.page("GET", "/check", "moderate")
+async def form(request: web.Request) -> web.Response:
+    return _render(request)
+
+
+@routes.page("POST", "/check", "moderate")
+async def check(request: web.Request) -> web.Response:
+    fields = await read_form(request)
+    title, text = (fields.get(name, "") for name in ("title", "text"))
+    try:
+        item = Item(text=text, title=title.strip() or None)
+    except InputError as error:
+        return _render(request, title, text, error=error)
+    [verdict] = await request.app[BATCHER].score([item], explain=True)
+    return _render(request, title, text, verdict)
+
+
+def _render(
+    request: web.Request,
+    title: str = "",
+    text: str = "",
+    verdict: Verdict | None = None,
+    error: InputError | None = None,
+) -> web.Response:
+    return render(
+        request,
+        "check.html",
+        input_problem(error).status if error else 200,
+        title=title,
+        text=text,
+        verdict=verdict,
+        error=error,
+        model=request.app[LIVE].current.model,
+    )

@@ -1,0 +1,1 @@
+"""The moderation API. The console's pages call these same functions."""
