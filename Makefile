@@ -4,7 +4,7 @@ UV := $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
 SOURCES := pyproject.toml requirements.lock
 
-.PHONY: run test setup lint bench bench-stream papers kafka lock
+.PHONY: run test setup lint bench bench-stream papers screenshots kafka lock
 
 run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
@@ -30,6 +30,9 @@ bench-stream: setup
 
 papers: setup
 	$(BIN)/python -m benchmarks.papers $(ARGS)
+
+screenshots: setup
+	PYTHONPATH=deploy/kafka $(BIN)/python -m tests.screenshots
 
 kafka:
 	$(PYTHON) deploy/kafka/local_broker.py $(ARGS)

@@ -5,7 +5,7 @@ import asyncio
 from aiohttp import web
 from msgspec import Struct
 
-from assay_server.console.forms import read_form
+from assay_server.console.forms import read_as_typed
 from assay_server.console.rendering import render
 from assay_server.console.views import View
 from assay_server.moderation import deciding, lists
@@ -45,7 +45,7 @@ async def confirm(request: web.Request) -> web.Response:
 
 @routes.page("POST", "/bulk", "moderate")
 async def decide(request: web.Request) -> web.Response:
-    view, form = View.of(request.query), await read_form(request)
+    view, form = View.of(request.query), await read_as_typed(request)
     fields = {name: form.get(name, "") for name in ("outcome", "note")}
     ids = form.get("case_ids", "").split()
     body = from_fields(fields | {"case_ids": ids}, deciding.BulkDecision)

@@ -5,7 +5,7 @@ from aiohttp import web
 from assay import Item, Verdict
 from assay.errors import InputError
 from assay_server.batching import BATCHER
-from assay_server.console.forms import read_form
+from assay_server.console.forms import read_as_typed
 from assay_server.console.rendering import render
 from assay_server.problems import input_problem
 from assay_server.routing import Routes
@@ -21,7 +21,7 @@ async def form(request: web.Request) -> web.Response:
 
 @routes.page("POST", "/check", "moderate")
 async def check(request: web.Request) -> web.Response:
-    fields = await read_form(request)
+    fields = await read_as_typed(request)
     title, text = (fields.get(name, "") for name in ("title", "text"))
     try:
         item = Item(text=text, title=title.strip() or None)

@@ -6,12 +6,11 @@ from aiohttp import web
 from msgspec.structs import asdict
 
 from assay.errors import InputError
-from assay_server.console.forms import see_other
 from assay_server.console.notices import notice_of
 from assay_server.console.rendering import render
 from assay_server.console.views import TABS, View
 from assay_server.moderation import examples, lists
-from assay_server.routing import CALLER, Routes, from_fields
+from assay_server.routing import CALLER, Routes, from_fields, redirect
 from assay_store.queue import MOST_COUNTED
 from assay_store.records import Page
 
@@ -27,19 +26,19 @@ async def show_queue(request: web.Request) -> web.Response:
 async def forget_skips(request: web.Request) -> web.Response:
     view = View.of(request.query)
     await asyncio.to_thread(lists.forget_skips, request, request[CALLER].actor)
-    return see_other(view.at("/"))
+    return redirect(view.at("/"))
 
 
 @routes.page("POST", "/examples/add", "moderate")
 async def add_examples(request: web.Request) -> web.Response:
     await examples.add_examples(request, request[CALLER].actor)
-    return see_other("/")
+    return redirect("/")
 
 
 @routes.page("POST", "/examples/remove", "moderate")
 async def remove_examples(request: web.Request) -> web.Response:
     await asyncio.to_thread(examples.remove_examples, request, request[CALLER].actor)
-    return see_other("/")
+    return redirect("/")
 
 
 def _queue_page(request: web.Request) -> web.Response:
@@ -49,10 +48,8 @@ def _queue_page(request: web.Request) -> web.Response:
     try:
         if (asked := View.of(request.query)).fields:
             view = asked
-        after = from_fields(
-            asdict(view.wanted) | {"after": request.query.get("after")}, lists.Listing
-        )
-        page = lists.list_cases(request, after)
+        fields = asdict(view.wanted) | {"after": request.query.get("after")}
+        page = lists.list_cases(request, from_fields(fields, lists.Listing))
     except InputError as refusal:
         error = refusal
     return render(

@@ -10,11 +10,11 @@ from multidict import MultiDict
 
 from assay.errors import InputError
 from assay_server.console.case_page import Draft, case_page
-from assay_server.console.forms import read_form, see_other
+from assay_server.console.forms import read_as_typed
 from assay_server.console.views import View
 from assay_server.moderation import cases, deciding, lists
 from assay_server.problems import input_problem
-from assay_server.routing import CALLER, Routes, from_fields, path_number
+from assay_server.routing import CALLER, Routes, from_fields, path_number, redirect
 from assay_store.errors import ConflictError, ForbiddenError, StoreError
 
 routes = Routes()
@@ -25,7 +25,7 @@ _Step: TypeAlias = Callable[[web.Request, int, MultiDict[str], View], str]
 
 @routes.page("POST", "/next", "moderate")
 async def take_next(request: web.Request) -> web.Response:
-    return see_other(await asyncio.to_thread(_onward, request, View.of(request.query)))
+    return redirect(await asyncio.to_thread(_onward, request, View.of(request.query)))
 
 
 @routes.page("POST", "/decisions/{batch}/undo", "moderate")
@@ -34,11 +34,11 @@ async def undo(request: web.Request) -> web.Response:
     actor = request[CALLER].actor
     undone = (await asyncio.to_thread(deciding.undo, request, actor, batch)).case_ids
     if len(undone) > 1:
-        return see_other(view.at("/", undone=len(undone)))
+        return redirect(view.at("/", undone=len(undone)))
     # The case's page says so, if someone else was quicker.
     with suppress(ConflictError, ForbiddenError):
         await asyncio.to_thread(cases.hold_case, request, actor, undone[0])
-    return see_other(view.at(f"/cases/{undone[0]}", undone=1))
+    return redirect(view.at(f"/cases/{undone[0]}", undone=1))
 
 
 def _on_case(name: str) -> Callable[[_Step], _Step]:
@@ -48,9 +48,9 @@ def _on_case(name: str) -> Callable[[_Step], _Step]:
         @routes.page("POST", f"/cases/{{case_id}}/{name}", "moderate")
         async def handle(request: web.Request) -> web.Response:
             case_id, view = path_number(request, "case_id"), View.of(request.query)
-            form = await read_form(request)
+            form = await read_as_typed(request)
             try:
-                return see_other(await asyncio.to_thread(step, request, case_id, form, view))
+                return redirect(await asyncio.to_thread(step, request, case_id, form, view))
             except InputError as error:
                 refusal, status = str(error), input_problem(error).status
             except (ConflictError, ForbiddenError) as error:

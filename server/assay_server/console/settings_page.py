@@ -4,11 +4,10 @@ import asyncio
 
 from aiohttp import web
 
-from assay_server.console.forms import read_form, see_other
 from assay_server.console.rendering import render
 from assay_server.moderation import retention
 from assay_server.moderation.retention import Proposal, Retention
-from assay_server.routing import CALLER, Routes, from_fields
+from assay_server.routing import CALLER, Routes, from_fields, read_form, redirect
 
 routes = Routes()
 
@@ -26,4 +25,4 @@ async def save_settings(request: web.Request) -> web.Response:
     form = await read_form(request)
     body = Retention(None) if "forever" in form else from_fields(form, Retention)
     await asyncio.to_thread(retention.set_retention, request, request[CALLER].actor, body)
-    return see_other("/settings?saved")
+    return redirect("/settings?saved")

@@ -15,7 +15,7 @@ from assay_store.records import Actor, Sighting
 
 routes = Routes()
 
-_ITEMS = list(map(read_item, Path(__file__).with_suffix(".jsonl").read_bytes().splitlines()))
+ITEMS = list(map(read_item, Path(__file__).with_suffix(".jsonl").read_bytes().splitlines()))
 
 
 class Added(Struct, frozen=True):
@@ -29,10 +29,10 @@ class Removed(Struct, frozen=True):
 @routes.api("POST", "/v1/examples", "moderate", status=201)
 async def add_examples(request: web.Request, actor: Actor) -> Added:
     """Put made-up cases in the queue, in place of any earlier ones"""
-    verdicts = await request.app[BATCHER].score(_ITEMS)
+    verdicts = await request.app[BATCHER].score(ITEMS)
     sightings = [
         Sighting("example", f"example:{number}", item, verdict)
-        for number, (item, verdict) in enumerate(zip(_ITEMS, verdicts, strict=True))
+        for number, (item, verdict) in enumerate(zip(ITEMS, verdicts, strict=True))
     ]
     await asyncio.to_thread(remove_examples, request, actor)
     found = await asyncio.to_thread(intake.store, request.app[DATABASE], sightings)

@@ -13,6 +13,7 @@ from assay.formats.decoding import decode, encode, within
 from assay.formats.events import Platform, Post, key_of
 from assay.formats.messages import read_post
 from assay.limits import MAX_COMMENT_CHARS, MAX_REPORT_DETAIL_BYTES
+from assay_server.access import addresses
 from assay_server.batching import BATCHER
 from assay_server.routing import Routes
 from assay_server.state import DATABASE
@@ -44,7 +45,7 @@ async def report(request: web.Request, actor: Actor) -> Receipt:
     """Send an item, or a platform's message with one post, to the moderators"""
     post, remarks = await asyncio.to_thread(read_report, await request.read())
     [verdict] = await request.app[BATCHER].score([post.item])
-    reader = repr((actor.name, str(remarks.reader or request.remote)))
+    reader = repr((actor.name, str(remarks.reader or addresses.client(request))))
     await asyncio.to_thread(_store, request.app[DATABASE], post, verdict, reader, remarks.comment)
     return Receipt(True)
 
