@@ -1,6 +1,5 @@
 """Remakes the pictures in docs/console.md, from made-up posts: `make screenshots`."""
 
-import io
 import shutil
 import sys
 import tempfile
@@ -8,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from assay import Scorer
@@ -41,10 +39,8 @@ def fill(database, url):
 
 
 def shoot(page, path):
-    """With a palette, which makes a picture of text a third of the size."""
     page.wait_for_load_state("networkidle")
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    page.screenshot(path=path)
 
 
 def main(folder):

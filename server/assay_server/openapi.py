@@ -73,7 +73,8 @@ class _Schemas:
         return schema
 
     def resolved(self, record: Any) -> dict[str, Any]:
-        return self.named[self.of(record)["$ref"].rpartition("/")[2]]
+        schema: dict[str, Any] = self.named[self.of(record)["$ref"].rpartition("/")[2]]
+        return schema
 
     def content(self, kinds: dict[str, Any]) -> dict[str, Any]:
         return {media_type: {"schema": self.of(kind)} for media_type, kind in kinds.items()}

@@ -2,25 +2,22 @@ import pytest
 from playwright.sync_api import expect
 
 from assay import Item
+from tests.consoles import tab
 from tests.samples import PARAGRAPHS, POST
 
 
 @pytest.fixture
-def check(browser, server):
-    page = browser.new_page()
-    complaints = []
-    page.on("console", lambda message: complaints.append(message.text))
+def check(browser, server, server_database):
+    with tab(browser, server, server_database, "paster") as page:
 
-    def check(text, title=""):
-        page.goto(server)
-        page.get_by_label("Text of a post").fill(text)
-        page.get_by_label("Headline").fill(title)
-        page.get_by_role("button", name="Check").click()
-        return page
+        def check(text, title=""):
+            page.goto("/check")
+            page.get_by_label("Text of a post").fill(text)
+            page.get_by_label("Headline").fill(title)
+            page.get_by_role("button", name="Check").click()
+            return page
 
-    yield check
-    page.close()
-    assert complaints == []
+        yield check
 
 
 def test_a_pasted_post_shows_its_verdict_and_marked_words(check, scorer):

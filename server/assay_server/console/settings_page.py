@@ -15,8 +15,10 @@ routes = Routes()
 @routes.page("GET", "/settings", "admin")
 async def show_settings(request: web.Request) -> web.Response:
     current = await asyncio.to_thread(retention.read_retention, request)
-    proposal = from_fields(request.query, Proposal) if "days" in request.query else None
-    expiring = proposal and await asyncio.to_thread(retention.preview_retention, request, proposal)
+    proposal = expiring = None
+    if "days" in request.query:
+        proposal = from_fields(request.query, Proposal)
+        expiring = await asyncio.to_thread(retention.preview_retention, request, proposal)
     return render(request, "settings.html", days=current.days, proposal=proposal, expiring=expiring)
 
 

@@ -45,7 +45,8 @@ async def report(request: web.Request, actor: Actor) -> Receipt:
     """Send an item, or a platform's message with one post, to the moderators"""
     post, remarks = await asyncio.to_thread(read_report, await request.read())
     [verdict] = await request.app[BATCHER].score([post.item])
-    reader = repr((actor.name, str(remarks.reader or addresses.client(request))))
+    named = addresses.client(request) if remarks.reader in (None, "") else remarks.reader
+    reader = repr((actor.name, str(named)))
     await asyncio.to_thread(_store, request.app[DATABASE], post, verdict, reader, remarks.comment)
     return Receipt(True)
 
