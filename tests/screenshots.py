@@ -20,13 +20,14 @@ from tests.programs import post, serving
 _FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _WIDE, _NARROW = {"width": 1280, "height": 800}, {"width": 380, "height": 800}
 _REPORTS = {
-    "My uncle has stopped taking his tablets because of this.": ITEMS[4].text,
+    "My uncle has stopped taking his tablets because of this.": ITEMS[3].text,
     "It is going round the parents' group.": "Exampleton's school will be sold on Friday.",
 }
 
 
 def fill(database, url):
     items = [replace(item, author=item.author and _with_id(item.author)) for item in ITEMS]
+    items.append(replace(items[1], text=items[0].text.replace("two", "three"), author=None))
     verdicts = Scorer.load(device="cpu").score(items)
     sightings = [
         Sighting("stream", f"item:{number}", item, verdict)

@@ -10,7 +10,7 @@ from assay_store.tables import cases, items, rulings, wordings
 
 
 def remove(database: Database, who: str) -> int:
-    """How many cases left. No list shows them again, and the same texts later open new ones."""
+    """How many cases left. Each ends as `erased`, and the same texts later open new ones."""
     # No index serves this, so it is read outside the writers' turn.
     with database.reading() as connection:
         present = sql.select(cases.c.id).where(cases.c.is_example, cases.c.state != "erased")

@@ -63,6 +63,14 @@ async def test_a_link_cannot_offer_the_undo_of_anothers_decision(client, sqlite)
     assert "/undo" not in await text(client, f"/?decided={case}")
 
 
+async def test_the_undo_of_a_case_says_how_many_it_reaches(client, sqlite):
+    first, *others = [stored(sqlite, distinct_text(n)) for n in range(3)]
+    made = decisions.decide_all(sqlite, ADMIN, [first, *others], "satire")
+    decisions.decide(sqlite, BOB, others[0], "misinformation", replaces=made.batch + 1)
+    assert "Undo it for all 2 cases" in await text(client, f"/cases/{first}")
+    assert "Undo this decision" in await text(client, f"/cases/{others[0]}")
+
+
 async def test_an_admin_ends_a_lease_only_on_purpose(client, sqlite):
     leases.hold(sqlite, BOB, case := stored(sqlite))
     for step, holder in (("leave", "bob"), ("take", "root")):

@@ -97,7 +97,8 @@ def test_no_key_decides_by_accident(page, sqlite):
     case = stored(sqlite)
     assert stored(sqlite, f"{CLAIM} today") == case
     page.goto(f"/cases/{case}")
-    page.evaluate("addEventListener('submit', e => { e.preventDefault(); window.sent = true })")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data))
     page.keyboard.press("Alt+1")
     page.get_by_role("checkbox").press("Enter")
     page.keyboard.press("?")
@@ -106,9 +107,8 @@ def test_no_key_decides_by_accident(page, sqlite):
     expect(page.get_by_role("dialog")).to_be_hidden()
     page.keyboard.down("1")
     page.keyboard.up("1")
-    assert not page.evaluate("window.sent")
-    page.keyboard.press("1")
-    assert page.evaluate("window.sent")
+    step(page, "3")
+    assert ["outcome=satire" in form for form in sent] == [True]
 
 
 def test_single_keys_can_be_turned_off(page, sqlite):

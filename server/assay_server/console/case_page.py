@@ -11,6 +11,8 @@ from assay_server.console.rendering import render
 from assay_server.console.views import View
 from assay_server.moderation import cases
 from assay_server.routing import Routes, from_fields, path_number
+from assay_server.state import DATABASE
+from assay_store import undo_reach
 from assay_store.decisions import LONGEST_NOTE
 from assay_store.leases import LEASE_SECONDS
 from assay_store.records import CaseFile
@@ -47,6 +49,7 @@ async def case_page(request: web.Request, draft: Draft | None = None) -> web.Res
     explanation = await cases.explanation(request, file) if showing.marks and file.lead else None
 
     def page() -> web.Response:
+        latest = file.case.decision_id
         return render(
             request,
             "case.html",
@@ -58,6 +61,7 @@ async def case_page(request: web.Request, draft: Draft | None = None) -> web.Res
             long_chars=_LONG_CHARS,
             draft=draft,
             ticked=draft.wordings if draft else _ruled(file),
+            undo_reach=undo_reach.size_around(request.app[DATABASE], latest) if latest else 0,
             notice=notice_of(request),
             longest_note=LONGEST_NOTE,
             lease_seconds=LEASE_SECONDS,

@@ -43,13 +43,16 @@ document.addEventListener("keydown", (event) => {
   const control = document.querySelector(`[data-key="${key}"]:not([hidden], :disabled)`);
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();
-  control.focus();
+  // A button may be far down the page, and pressing it needs no focus.
+  if (!control.matches("button, a")) control.focus();
   if (!takesText(control)) control.click();
 });
 
 // A second press would be refused as a conflict with the first.
 document.addEventListener("submit", (event) => {
-  if (!(event.target instanceof HTMLFormElement) || event.target.method !== "post") return;
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const method = event.submitter?.getAttribute("formmethod");
+  if ((method ?? form.method) !== "post") return;
   if (isLeaving) event.preventDefault();
   isLeaving = true;
   // The moderator may have stopped the request.
