@@ -34,7 +34,7 @@ def fill(database, url):
         for number, (item, verdict) in enumerate(zip(items, verdicts, strict=True))
     ]
     first, *_ = intake.store(database, sightings)
-    decisions.add_note(database, Actor("bob"), first, "The clinic that it names does not exist.")
+    decisions.add_note(database, Actor("bob"), first, "It names no doctor and no study.")
     for comment, text in _REPORTS.items():
         post(f"{url}/v1/reports", {"text": text, "comment": comment})
 
@@ -54,7 +54,10 @@ def main(folder):
     ):
         account(database, "ann", "admin")
         fill(database, url)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # Text with no coloured fringes makes smaller files.
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-lcd-text"]
+        )
         page = browser.new_page(viewport=_WIDE)
         log_in_browser(page, url)
         shoot(page, folder / "queue.png")
