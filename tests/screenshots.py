@@ -1,5 +1,6 @@
 """Remakes the pictures in docs/console.md, from made-up posts: `make screenshots`."""
 
+import io
 import shutil
 import sys
 import tempfile
@@ -7,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from assay import Scorer
@@ -41,7 +43,8 @@ def fill(database, url):
 
 def shoot(page, path):
     page.wait_for_load_state("networkidle")
-    page.screenshot(path=path)
+    # A palette makes the file less than half the size.
+    Image.open(io.BytesIO(page.screenshot())).convert("RGB").quantize().save(path, optimize=True)
 
 
 def main(folder):
@@ -54,10 +57,7 @@ def main(folder):
     ):
         account(database, "ann", "admin")
         fill(database, url)
-        # Text with no coloured fringes makes smaller files.
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-lcd-text"]
-        )
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport=_WIDE)
         log_in_browser(page, url)
         shoot(page, folder / "queue.png")
