@@ -36,7 +36,9 @@ def test_a_decision_by_keyboard_reaches_the_next_copy_of_a_tweet(
 
         page.goto("/")
         expect(page.get_by_label("Name")).to_be_focused()
-        page.keyboard.type(f"ann\t{PASSWORD}")
+        page.keyboard.type("ann")
+        page.keyboard.press("Tab")
+        page.keyboard.type(PASSWORD)
         with page.expect_navigation():
             page.keyboard.press("Enter")
         expect(page.get_by_role("link", name=POST["text"])).to_be_visible()
