@@ -1,7 +1,7 @@
 """The experiments that have one split each."""
 
+from assay.figures import classification
 from assay_export.card import table
-from assay_training.metrics import classification
 from benchmarks.papers.protocols import constraint, held_out, pooled, scaling
 from benchmarks.papers.runs import Outcome, Runner, Section
 from benchmarks.papers.tables import accuracy, compared, percent, standings

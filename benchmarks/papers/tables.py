@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from assay.arrays import Floats, Indices
+from assay.figures import CUTOFF, classification, macro_f1
+from assay.intervals import paired_difference, rate
 from assay_export.card import table
-from assay_training.intervals import paired_difference, rate
-from assay_training.metrics import CUTOFF, classification, macro_f1
 from benchmarks.papers.runs import Outcome
 
 _FIGURES = {"f1": "F1", "macro_f1": "Macro-F1", "false_negative_rate": "Missed", "auc": "AUC"}

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from assay.figures import CUTOFF
 from assay_export.card import table
-from assay_training.metrics import CUTOFF
 from benchmarks.papers.protocols import held_out, pooled
 from benchmarks.papers.runs import Outcome, Runner, Section
 from benchmarks.papers.tables import accuracy, compared, percent

@@ -36,11 +36,11 @@ def cross_validate(
 ) -> None:
     """Measure a recipe: score each row with a model trained on the other folds."""
     with needs_train_extra():
+        from assay.figures import classification
         from assay_export.card import table
         from assay_training import cross_validation
         from assay_training.data import labels_of, read_labelled
         from assay_training.evaluation import scores_of
-        from assay_training.metrics import classification
         from assay_training.rows import Rows
         from assay_training.training import warn_of_leaks
 

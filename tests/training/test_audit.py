@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from assay_training.intervals import rate, resampled
-from assay_training.metrics import auc, calibration_error
+from assay.figures import auc, calibration_error
+from assay.intervals import rate, resampled
 from tests.programs import assay, json_lines
 from tests.samples import labelled_rows
 

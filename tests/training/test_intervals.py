@@ -6,8 +6,8 @@ from sklearn import metrics as reference
 from sklearn.calibration import calibration_curve
 
 from assay.arrays import sigmoid
-from assay_training.intervals import estimates, paired_difference, resampled
-from assay_training.metrics import auc, classification, macro_f1
+from assay.figures import auc, classification, macro_f1
+from assay.intervals import estimates, paired_difference, resampled
 from assay_training.report import curves
 
 any_rows = st.lists(

@@ -10,8 +10,8 @@ import pytest
 from assay import Author, Item, Scorer
 from assay.bundle import CARD_FILE
 from assay.errors import InputError
+from assay.figures import auc
 from assay_export.writer import write_bundle
-from assay_training.metrics import auc
 from assay_training.recipe_files import BUILT_IN, load_recipe
 from assay_training.sources import Sources
 from assay_training.training import train

@@ -7,11 +7,11 @@ import pytest
 from assay import Item, Scorer
 from assay.errors import InputError
 from assay.features import Words
+from assay.figures import auc
 from assay.item import KINDS
 from assay_export.writer import write_bundle
 from assay_training.data import labels_of
 from assay_training.members import MemberTrainer
-from assay_training.metrics import auc
 from assay_training.models import fine_tuning
 from assay_training.progress import silent
 from assay_training.recipe_files import load_recipe

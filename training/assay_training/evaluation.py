@@ -14,9 +14,9 @@ from assay.bundle import Manifest, file_hash
 from assay.ensemble import Ensemble
 from assay.errors import InputError
 from assay.expert import Expert, Extracted
+from assay.figures import Figures, auc, classification, share
+from assay.intervals import Estimates, paired_differences
 from assay_training.data import Example, labels_of
-from assay_training.intervals import Estimates, paired_differences
-from assay_training.metrics import Figures, auc, classification, share
 from assay_training.progress import Progress, silent
 
 Summary: TypeAlias = dict[str, str | float | dict[str, Figures] | None]

@@ -14,9 +14,9 @@ from scipy.stats import hypergeom
 from assay import Author, Item
 from assay.arrays import Indices, Mask
 from assay.features.author import seconds
+from assay.figures import placements
 from assay_training.data import Example, labels_of
 from assay_training.duplicates import nearly_among, plain_words, text_key
-from assay_training.metrics import placements
 
 # Alone, a word or a field must not be right this often, with both labels weighed equally.
 _TOO_ACCURATE = 0.8

@@ -3,7 +3,7 @@
 import numpy as np
 
 from assay.arrays import Floats, Indices
-from assay_training.metrics import share, shares
+from assay.figures import share, shares
 
 
 def merit(scores: Floats, labels: Indices, miss_penalty: float = 0.0) -> float:

@@ -11,12 +11,12 @@ from assay.bundle import ExpertSpec, Policy, Thresholds
 from assay.combiners import Combiner
 from assay.ensemble import held_back
 from assay.errors import InputError
+from assay.figures import Figures, classification, share
 from assay.item import KINDS, Kind
 from assay_export.card import Finding
 from assay_training.combiners.base import Scored
 from assay_training.data import labels_of, set_names
 from assay_training.members import FittedMember
-from assay_training.metrics import Figures, classification, share
 from assay_training.recipe import Recipe
 from assay_training.splits import FEWEST_TRAINING_ROWS, FEWEST_VALIDATION_ROWS, Splits, rarer_count
 

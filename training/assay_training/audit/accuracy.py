@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from assay.figures import calibration_error
+from assay.intervals import resampled
 from assay.item import KINDS
 from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes
-from assay_training.intervals import resampled
-from assay_training.metrics import calibration_error
 
 ORDINARY = (
     "everyday_posts",

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from assay import Scorer
+from assay.intervals import rate
 from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes
-from assay_training.intervals import rate
 
 _MOST_POSTS = 500
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\u00ad"

@@ -7,10 +7,10 @@ import numpy as np
 from assay import Scorer
 from assay.arrays import Floats
 from assay.explanation.pieces import pieces_of, without
+from assay.intervals import rate, resampled
 from assay.item import KINDS
 from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes
-from assay_training.intervals import rate, resampled
 
 _MOST_ITEMS = 150
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from assay_training.intervals import Figure
+from assay.intervals import Figure
 
 # None where the rows cannot give the figure.
 Cell: TypeAlias = Figure | int | None

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from assay import Item, Scorer
 from assay.arrays import Floats, Indices, Mask
+from assay.figures import auc
+from assay.intervals import Figure, rate, resampled
 from assay_training.data import Example, Split, in_sets, labels_of, read_labelled, set_names
-from assay_training.intervals import Figure, rate, resampled
-from assay_training.metrics import auc
 from assay_training.sources import find_files
 
 _FILES = ("posts/*.jsonl.gz", "articles/*.jsonl.gz", "ordinary/*.jsonl.gz", "assay:*.jsonl")

@@ -9,6 +9,7 @@ from msgspec import Struct
 from assay import Scorer
 from assay.bundle import CARD_FILE
 from assay.errors import InputError
+from assay.intervals import Figure
 from assay_export.card import table as markdown_table
 from assay_export.writer import write_bundle
 from assay_training.audit import accuracy, fairness
@@ -18,7 +19,6 @@ from assay_training.audit.faithfulness import faithfulness
 from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes, read_split
 from assay_training.data import Split, in_sets, set_names
-from assay_training.intervals import Figure
 from assay_training.progress import Progress
 from assay_training.recipe import Recipe
 from assay_training.rows import read_rows

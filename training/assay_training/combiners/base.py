@@ -9,9 +9,9 @@ from msgspec import Struct
 from assay.arrays import Floats, Indices, Mask, sigmoid
 from assay.bundle import ExpertSpec
 from assay.combiners import Combiner
+from assay.figures import classification
 from assay_export.card import Finding
 from assay_training.data import SetNames
-from assay_training.metrics import classification
 from assay_training.thresholds import FalseAlarms
 
 

@@ -14,10 +14,10 @@ from msgspec import Meta
 from assay.arrays import sigmoid
 from assay.bundle import ExpertSpec
 from assay.combiners.vote import Vote
+from assay.figures import classification
 from assay_export.card import Finding
 from assay_training.combiners.base import BaseMethod, Scored, figures_of
 from assay_training.merit import merit
-from assay_training.metrics import classification
 from assay_training.thresholds import FalseAlarms
 
 _WATCHED = ("accuracy", "precision", "recall", "f1")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assay.arrays import Floats, Indices
-from assay_training.metrics import score_bins
+from assay.figures import score_bins
 
 # The share of fakes among fewer rows is mostly noise.
 FEWEST_IN_BIN = 5

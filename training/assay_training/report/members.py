@@ -6,10 +6,10 @@ import numpy as np
 
 from assay.arrays import Floats, Indices, Mask
 from assay.bundle import ExpertSpec
+from assay.figures import Figures, classification
+from assay.intervals import Estimates, estimates
 from assay.item import KINDS
 from assay_training.evaluation import Evaluation
-from assay_training.intervals import Estimates, estimates
-from assay_training.metrics import Figures, classification
 
 
 class Baseline(NamedTuple):

@@ -4,10 +4,10 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from assay.figures import CUTOFF
 from assay.verdict import Label
 from assay_training.data import Example
 from assay_training.evaluation import Evaluation
-from assay_training.metrics import CUTOFF
 
 _SHOWN = 8
 _EXCERPT_CHARS = 280

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import jinja2
 
+from assay.figures import CUTOFF
+from assay.intervals import Estimates
 from assay_training.data import Split
 from assay_training.evaluation import Evaluation
-from assay_training.intervals import Estimates
-from assay_training.metrics import CUTOFF
 from assay_training.report import members, mistakes, plots
 from assay_training.report.plain import finding
 from assay_training.report.words import typical_words

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from assay.intervals import Estimates, Figure
 from assay_training.evaluation import Evaluation, Summary
-from assay_training.intervals import Estimates, Figure
 
 
 def document(evaluations: Sequence[Evaluation], differences: Sequence[Estimates]) -> object:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from assay.arrays import Floats, Indices, Mask
+from assay.figures import auc, calibration_error
 from assay_training.evaluation import Evaluation
-from assay_training.metrics import auc, calibration_error
 from assay_training.report import curves
 from assay_training.report.curves import Curve
 from assay_training.report.drawing import CROWD, DISTINCT_PENS, REFERENCE, Pen, draw, pen

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from assay.arrays import Floats, Indices, Mask
-from assay_training.metrics import CUTOFF, Figures, auc, placements, ranked_by_label, shares
+from assay.figures import CUTOFF, Figures, auc, placements, ranked_by_label, shares
 
 Measure: TypeAlias = Callable[[Floats, Indices], float | None]
 Unit: TypeAlias = Literal["share", "number"]
