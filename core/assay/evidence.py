@@ -71,6 +71,11 @@ class Evidence:
         return verdict
 
 
+def is_ruled(verdict: Verdict) -> bool:
+    """Whether a moderator's ruling set its label."""
+    return bool(verdict.reasons) and verdict.reasons[0].type == "moderator"
+
+
 def _with_record(verdict: Verdict, record: Record, thresholds: Thresholds) -> Verdict:
     if verdict.score is None or not record.shift:
         return verdict

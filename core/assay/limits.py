@@ -35,6 +35,11 @@ MAX_WAITING_CHARS = 64_000_000
 BATCH_ITEMS = 2_048
 BATCH_CHARS = 1_000_000
 
+# A registered bundle is kept in the database. The default one has 31 MB.
+MAX_BUNDLE_BYTES = 4 * 1024 * 1024 * 1024
+MAX_BUNDLE_FILES = 1_000
+MAX_MANIFEST_BYTES = 4 * 1024 * 1024
+
 
 def check_size(message: Sized) -> None:
     if len(message) > MAX_MESSAGE_BYTES:

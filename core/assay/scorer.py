@@ -1,9 +1,10 @@
 """Items to verdicts. Every interface scores through this class."""
 
+import copy
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,10 +15,17 @@ from assay.combiners.base import Opinions
 from assay.ensemble import Ensemble
 from assay.evidence import Evidence
 from assay.explanation import reasons_for
-from assay.item import Item, Kind
+from assay.item import KINDS, Author, Item, Kind
 from assay.runtime import Device, Placement, load_experts
-from assay.scope import Scope
+from assay.scope import Scope, detector
 from assay.verdict import Reason, Verdict
+
+
+class LoadOptions(NamedTuple):
+    """What `Scorer.load` was asked for, so that a bundle which replaces this one gets the same."""
+
+    device: Device = "auto"
+    false_alarms: float | None = None
 
 
 class Scorer:
@@ -37,6 +45,7 @@ class Scorer:
         self.placement = placement
         self.evidence = evidence
         self.model = manifest.model
+        self.options = LoadOptions()
 
     @classmethod
     def load(
@@ -56,11 +65,25 @@ class Scorer:
             manifest = manifest.within(false_alarms)
         verify_files(folder, manifest)
         experts, placement = load_experts(folder, manifest, device)
-        return cls(manifest, Ensemble(experts), read_scope(folder, manifest), placement)
+        scorer = cls(manifest, Ensemble(experts), read_scope(folder, manifest), placement)
+        scorer.options = LoadOptions(device, false_alarms)
+        return scorer
 
     def with_evidence(self, evidence: Evidence | None) -> Self:
         """A scorer that shares this one's model."""
-        return type(self)(self.manifest, self.ensemble, self.scope, self.placement, evidence)
+        other = copy.copy(self)
+        other.evidence = evidence
+        return other
+
+    def warm_up(self) -> None:
+        """Run every part once, since a first run is slow."""
+        author = Author(followers=1, verified=False)
+        items = [Item(text="This is a text to warm up on.", kind=k, author=author) for k in KINDS]
+        for expert in self.ensemble.experts.values():
+            expert.logits(items)
+        if self.scope.languages:
+            detector()
+        self.score(items)
 
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""

@@ -14,9 +14,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from assay import Author, Item, Verdict, limits
-from assay.item import KINDS
-from assay.scope import detector
+from assay import Item, Verdict, limits
 from assay_store.live import LiveScorer
 
 
@@ -59,20 +57,12 @@ class Batcher:
     async def running(self) -> AsyncIterator[None]:
         """Warm the experts up, then score in a thread, so that the loop keeps answering."""
         with ThreadPoolExecutor(1, thread_name_prefix="assay-scorer") as thread:
-            await asyncio.get_running_loop().run_in_executor(thread, self._warm_up)
+            await asyncio.get_running_loop().run_in_executor(thread, self._live.current.warm_up)
             task = asyncio.create_task(self._work(thread))
             try:
                 yield
             finally:
                 task.cancel()
-
-    def _warm_up(self) -> None:
-        author = Author(followers=1, verified=False)
-        items = [Item(text="Warming up.", kind=kind, author=author) for kind in KINDS]
-        for expert in self._live.current.ensemble.experts.values():
-            expert.logits(items)
-        if self._live.current.scope.languages:
-            detector()
 
     async def _work(self, thread: ThreadPoolExecutor) -> None:
         while True:

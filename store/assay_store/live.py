@@ -1,69 +1,93 @@
 """A scorer that keeps up with the store."""
 
-import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Self
 
 from assay import Item, Scorer, Verdict
 from assay_store import lessons, retention
+from assay_store.bundles.comparing import Comparer
+from assay_store.bundles.following import Follower
+from assay_store.bundles.processes import Presence
+from assay_store.bundles.shadow import Shadow
+from assay_store.chores import Chores
+from assay_store.dashboard import backlog
+from assay_store.dashboard.counts import ScoreCounts
 from assay_store.database import Database
-from assay_store.errors import StoreError
-
-log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_BETWEEN_SAVES = 5
 _SECONDS_BETWEEN_SWEEPS = 300
+_SECONDS_TO_CLOSE = 5
+_FOLLOWING = "following the decisions"
 
 
 class LiveScorer:
-    """Inside a `with` block a thread follows the store. Scoring itself never waits on the database,
-    and while that is down, goes on with the evidence that it holds."""
+    """Inside a `with` block, threads follow the store's evidence and bundles. Scoring never waits
+    on the database, and while that is down, goes on with what it holds."""
 
     def __init__(self, scorer: Scorer, database: Database) -> None:
         # Replaced whole, so that a batch is scored by one model and one version of the evidence.
         self.current = scorer
         self._database = database
-        self._closing = threading.Event()
-        self._threads = [
-            threading.Thread(target=self._repeat, args=job, name="assay-store", daemon=True)
-            for job in (
-                (self.refresh, _SECONDS_BETWEEN_LOOKS),
-                (self._sweep, _SECONDS_BETWEEN_SWEEPS),
-            )
-        ]
         self._lock = threading.Lock()
-        self.is_following = True
+        self._chores = Chores()
+        self._counts = ScoreCounts(database)
+        self._shadow = Shadow(database, self._chores.closing)
+        self._follower = Follower(database, scorer, self._serve, self._shadow)
+        self._presence = Presence(database)
+        self.comparer = Comparer(database, self._chores)
 
     def __enter__(self) -> Self:
+        # Before the first item, which must not get the verdict of a bundle that was replaced.
         self.refresh()
-        for thread in self._threads:
-            thread.start()
+        self._follow_bundles()
+        start, database = self._chores.start, self._database
+        start(_FOLLOWING, self.refresh, _SECONDS_BETWEEN_LOOKS)
+        start("following the bundles", self._follow_bundles, _SECONDS_BETWEEN_LOOKS)
+        start("scoring in shadow", self._shadow.work, 0.1)
+        start("saving the counts", self.save_counts, _SECONDS_BETWEEN_SAVES)
+        start("erasing old items", lambda: retention.expire(database), _SECONDS_BETWEEN_SWEEPS)
+        start("measuring the backlog", lambda: backlog.sample(database), _SECONDS_BETWEEN_SWEEPS)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing.set()
+        self._chores.closing.set()
+        self._chores.start("saving the last counts", self._leave)
+        self._chores.join(_SECONDS_TO_CLOSE)
+
+    @property
+    def is_following(self) -> bool:
+        """False while new decisions cannot be read."""
+        return not self._chores.is_failing(_FOLLOWING)
 
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
-        return self.current.score(items, explain=explain)
+        """What is scored here is counted for the dashboard. `current.score` counts nothing."""
+        scorer, items = self.current, list(items)
+        if verdicts := scorer.score(items, explain=explain):
+            self._counts.add(scorer, items, verdicts)
+            self._shadow.offer(scorer, items, verdicts)
+        return verdicts
 
     def refresh(self) -> None:
-        """Catch up now, as after a decision made in this process."""
+        """Catch up with the evidence now, as after a decision made in this process."""
         with self._lock:
             evidence = lessons.refreshed(self._database, self.current.evidence)
             if evidence is not self.current.evidence:
                 self.current = self.current.with_evidence(evidence)
 
-    def _sweep(self) -> None:
-        retention.expire(self._database)
+    def save_counts(self) -> None:
+        self._counts.save()
+        self._shadow.save()
 
-    def _repeat(self, job: Callable[[], None], seconds: float) -> None:
-        while not self._closing.wait(seconds):
-            try:
-                job()
-            except StoreError as error:
-                if self.is_following:
-                    log.error("%s. Scoring goes on with the evidence at hand.", error)
-                self.is_following = False
-            else:
-                self.is_following = True
+    def _follow_bundles(self) -> None:
+        self._follower.follow()
+        self._presence.announce(self._follower.status)
+
+    def _serve(self, scorer: Scorer) -> None:
+        with self._lock:
+            self.current = scorer.with_evidence(self.current.evidence)
+
+    def _leave(self) -> None:
+        self.save_counts()
+        self._presence.withdraw()

@@ -1,0 +1,1 @@
+"""The figures of the dashboard. They hold no text, and leave the examples out."""
