@@ -9,9 +9,11 @@ from assay import AssayError
 from assay_cli import (
     audit,
     cross_validate,
+    decisions,
     evaluate,
     export,
     feed,
+    models,
     replay,
     score,
     serve,
@@ -42,6 +44,8 @@ app.command()(export.export)
 app.command()(evaluate.evaluate)
 app.command(cls=ManyValuesCommand)(cross_validate.cross_validate)
 app.command(cls=ManyValuesCommand)(audit.audit)
+app.add_typer(decisions.app, name="decisions")
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:

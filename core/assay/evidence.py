@@ -17,8 +17,10 @@ from assay.verdict import Label, Reason, Verdict
 
 Ruling: TypeAlias = Literal["misinformation", "not_misinformation", "satire"]
 
-# Of the log of an author's odds, in the logit of a score.
-RECORD_WEIGHT = 0.7
+# Of the log of one more than each count, in the logit of a score. docs/learning.md has the
+# measurement: the model mostly knows what a confirmed case tells, and not what a cleared one does.
+CONFIRMED_WEIGHT = 0.5
+CLEARED_WEIGHT = 0.8
 _LARGEST_SHIFT = 1.5
 _RULED: dict[Ruling, tuple[Label, Reason]] = {
     "misinformation": (
@@ -41,8 +43,9 @@ class Record(NamedTuple):
 
     @property
     def shift(self) -> float:
-        odds = (1 + self.confirmed) / (1 + self.cleared)
-        return max(-_LARGEST_SHIFT, min(RECORD_WEIGHT * math.log(odds), _LARGEST_SHIFT))
+        up = CONFIRMED_WEIGHT * math.log1p(self.confirmed)
+        down = CLEARED_WEIGHT * math.log1p(self.cleared)
+        return max(-_LARGEST_SHIFT, min(up - down, _LARGEST_SHIFT))
 
 
 def author_key(item: Item) -> bytes | None:

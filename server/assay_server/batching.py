@@ -26,6 +26,7 @@ class _Request(NamedTuple):
     items: Sequence[Item]
     size: int
     explain: bool
+    is_counted: bool
     answer: asyncio.Future[list[Verdict]]
 
 
@@ -38,7 +39,10 @@ class Batcher:
         self._waiting_chars = 0
         self._arrived = asyncio.Event()
 
-    async def score(self, items: Sequence[Item], *, explain: bool = False) -> list[Verdict]:
+    async def score(
+        self, items: Sequence[Item], *, explain: bool = False, is_counted: bool = True
+    ) -> list[Verdict]:
+        """An example, or a stored item scored again, is not traffic for the dashboard to count."""
         size = sum(item.size for item in items)
         if (
             self._waiting_items + len(items) > limits.MAX_WAITING_ITEMS
@@ -46,7 +50,7 @@ class Batcher:
         ):
             raise OverloadedError
         answer = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Request(items, size, explain, answer))
+        self._waiting.append(_Request(items, size, explain, is_counted, answer))
         self._waiting_items += len(items)
         self._waiting_chars += size
         self._arrived.set()
@@ -75,7 +79,8 @@ class Batcher:
         batch: list[_Request] = []
         count = size = 0
         while self._waiting and count < limits.BATCH_ITEMS and size < limits.BATCH_CHARS:
-            if batch and batch[0].explain != self._waiting[0].explain:
+            first, following = (batch or self._waiting)[0], self._waiting[0]
+            if (first.explain, first.is_counted) != (following.explain, following.is_counted):
                 break
             request = self._waiting.popleft()
             self._waiting_items -= len(request.items)
@@ -88,7 +93,8 @@ class Batcher:
 
     async def _answer(self, batch: list[_Request], thread: ThreadPoolExecutor) -> None:
         items = [item for request in batch for item in request.items]
-        score = partial(self._live.score, items, explain=batch[0].explain)
+        scorer = self._live if batch[0].is_counted else self._live.current
+        score = partial(scorer.score, items, explain=batch[0].explain)
         try:
             verdicts = await asyncio.get_running_loop().run_in_executor(thread, score)
         except Exception as error:
