@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from assay import AssayError, Scorer
 from assay.bundle import MANIFEST_FILE, Manifest
@@ -22,16 +23,12 @@ _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}(/\w[\w.-]{0,99}){0,7}", re.ASCII)
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """Under ASSAY_HOME, since the system's temporary folder may be small, or held in memory."""
-    parent = home() / "unpacked"
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    parent.mkdir(mode=0o700, exist_ok=True)
-    for old in parent.iterdir():
-        with suppress(OSError):
-            if old.stat().st_mtime < time.time() - ABANDONED_SECONDS:
-                shutil.rmtree(old)
-    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(dir=_scratch_home(), ignore_cleanup_errors=True) as folder:
         yield Path(folder)
+
+
+def scratch_file() -> IO[bytes]:
+    return tempfile.TemporaryFile(dir=_scratch_home())
 
 
 def file_names(manifest: Manifest) -> list[str]:
@@ -67,3 +64,18 @@ def without_path(message: str, folder: Path) -> str:
     for old, new in (f"{folder}/", ""), (f"bundle {folder}", "bundle"), (str(folder), "it"):
         message = message.replace(old, new)
     return message
+
+
+def _scratch_home() -> Path:
+    """Under ASSAY_HOME, since the system's temporary folder may be small, or held in memory."""
+    parent = home() / "unpacked"
+    try:
+        home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        parent.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise BundleError(f"cannot create {parent} ({error.strerror}). Set ASSAY_HOME") from error
+    for old in parent.iterdir():
+        with suppress(OSError):
+            if old.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                shutil.rmtree(old)
+    return parent

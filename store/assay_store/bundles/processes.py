@@ -12,6 +12,7 @@ import sqlalchemy as sql
 from msgspec import Struct
 
 from assay.formats.decoding import encode
+from assay_store.bundles.lineup import Lineup
 from assay_store.bundles.tables import processes
 from assay_store.database import Database, upsert
 from assay_store.records import moment
@@ -31,6 +32,11 @@ class Status(Struct, frozen=True):
     shadow: str | None = None
     failures: dict[str, str] = {}
 
+    def has_followed(self, lineup: Lineup) -> bool:
+        """Whether it has loaded what the lineup names, or has failed to."""
+        pairs = (lineup.live, self.promoted), (lineup.shadow, self.shadow)
+        return all(wanted == loaded or wanted in self.failures for wanted, loaded in pairs)
+
 
 class Process(Struct, frozen=True):
     """`name` is its host and process id."""
@@ -46,6 +52,17 @@ def running(connection: sql.Connection) -> list[Process]:
         Process(row.name, moment(row.seen_at), msgspec.json.decode(row.status, type=Status))
         for row in connection.execute(query.order_by(processes.c.name))
     ]
+
+
+def after_following(database: Database, lineup: Lineup, seconds: float) -> list[Process]:
+    """The running processes, once all have followed the lineup or this long has passed."""
+    deadline = time.monotonic() + seconds
+    while True:
+        with database.reading() as connection:
+            found = running(connection)
+        if all(one.status.has_followed(lineup) for one in found) or time.monotonic() > deadline:
+            return found
+        time.sleep(0.1)
 
 
 class Presence:

@@ -1,0 +1,95 @@
+"""Bundles in the API. A caller sends a bundle's bytes, and never names a path."""
+
+import asyncio
+from typing import IO
+
+from aiohttp import web
+from msgspec import Struct
+
+from assay.errors import BundleError, InputError, TooLargeError
+from assay.limits import MAX_BUNDLE_BYTES
+from assay_server.routing import Routes
+from assay_server.state import DATABASE, LIVE
+from assay_store.bundles import archives, folders, lineup
+from assay_store.bundles.comparing import Comparison
+from assay_store.bundles.lineup import Lineup
+from assay_store.bundles.overview import Overview, overview
+from assay_store.bundles.registry import Registered
+from assay_store.records import Actor
+
+routes = Routes()
+
+_PART_BYTES = 1 << 20
+
+
+class Rollback(Struct, frozen=True):
+    """`all` undoes every promotion, so that each process serves what it was started with."""
+
+    all: bool = False
+
+
+@routes.api("GET", "/v1/models", "admin")
+def list_bundles(request: web.Request) -> Overview:
+    """List the bundles with their comparisons and shadow figures, and what each process serves."""
+    return overview(request.app[DATABASE])
+
+
+@routes.api("POST", "/v1/models", "admin", status=201)
+async def register(request: web.Request, actor: Actor) -> Registered:
+    """Register a bundle. The body is a zip of its folder."""
+    try:
+        with await asyncio.to_thread(folders.scratch_file) as archive:
+            await _receive(request, archive)
+            database = request.app[DATABASE]
+            return await asyncio.to_thread(archives.register, database, actor.name, archive)
+    except BundleError as error:
+        raise InputError(str(error), "body") from error
+
+
+@routes.api("POST", "/v1/models/{model}/compare", "admin", status=202)
+def compare(request: web.Request, actor: Actor, model: str) -> Comparison:
+    """Start to compare a bundle with the live one on held-out decisions.
+
+    The result appears in the list of bundles.
+    """
+    live = request.app[LIVE]
+    return live.comparer.start(actor.name, model, live.current)
+
+
+@routes.api("POST", "/v1/models/{model}/shadow", "admin")
+def start_shadow(request: web.Request, actor: Actor, model: str) -> Lineup:
+    """Run a bundle in shadow, in place of any other."""
+    return lineup.set_shadow(request.app[DATABASE], actor.name, model)
+
+
+@routes.api("DELETE", "/v1/shadow", "admin")
+def stop_shadow(request: web.Request, actor: Actor) -> Lineup:
+    """Stop the shadow. Its figures stay."""
+    return lineup.set_shadow(request.app[DATABASE], actor.name, None)
+
+
+@routes.api("POST", "/v1/models/{model}/promote", "admin")
+def promote(request: web.Request, actor: Actor, model: str) -> Lineup:
+    """Make a bundle the live one, in every server and stream worker, within seconds."""
+    return lineup.promote(request.app[DATABASE], actor.name, model)
+
+
+@routes.api("POST", "/v1/models/{model}/rollback", "admin")
+def roll_back(request: web.Request, actor: Actor, model: str, body: Rollback) -> Lineup:
+    """Undo the promotion of the live bundle."""
+    return lineup.roll_back(request.app[DATABASE], actor.name, model, fully=body.all)
+
+
+@routes.api("DELETE", "/v1/models/{model}", "admin")
+def remove(request: web.Request, actor: Actor, model: str) -> None:
+    """Remove a bundle that is neither live nor in shadow."""
+    lineup.remove(request.app[DATABASE], actor.name, model)
+
+
+async def _receive(request: web.Request, archive: IO[bytes]) -> None:
+    """To disk, since a bundle may be far larger than any other body."""
+    stated = request.content_length or 0
+    async for part in request.content.iter_chunked(_PART_BYTES):
+        if max(stated, archive.tell() + len(part)) > MAX_BUNDLE_BYTES:
+            raise TooLargeError(f"the zip is larger than {MAX_BUNDLE_BYTES >> 30} GB", "body")
+        await asyncio.to_thread(archive.write, part)
