@@ -4,21 +4,23 @@ UV := $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
 SOURCES := pyproject.toml requirements.lock
 
-.PHONY: run test setup lint bench bench-stream papers kafka lock
+.PHONY: run test setup lint bench bench-stream papers screenshots kafka lock
 
 run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
 
-test: setup
+# Without npm, the tests that need axe are skipped, and say so.
+test: setup $(if $(shell command -v npm),node_modules/.installed)
 	$(BIN)/pytest $(ARGS)
 
 setup: .venv/.everything
 
-lint: setup
+lint: setup node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -28,6 +30,9 @@ bench-stream: setup
 
 papers: setup
 	$(BIN)/python -m benchmarks.papers $(ARGS)
+
+screenshots: setup
+	PYTHONPATH=deploy/kafka $(BIN)/python -m tests.screenshots
 
 kafka:
 	$(PYTHON) deploy/kafka/local_broker.py $(ARGS)
@@ -50,3 +55,7 @@ $(UV):
 .venv/.everything: $(SOURCES) | $(UV)
 	$(INSTALL) --editable ".[train]" --group dev
 	@touch $@ .venv/.serving
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@

@@ -27,6 +27,11 @@ MAX_REQUEST_ITEMS = 10_000
 # The same with `explain`, which can cost a dozen runs of the encoder for each item.
 MAX_EXPLAINED_ITEMS = 500
 
+# A reader's report is stored, and anyone may be a reader. The second limit is for all of its item
+# but the text and the title.
+MAX_COMMENT_CHARS = 2_000
+MAX_REPORT_DETAIL_BYTES = 32 * 1024
+
 # The body of a request that has shown no credentials. A login with the longest password fits.
 MAX_OPEN_BODY_BYTES = 32 * 1024
 
