@@ -1,10 +1,13 @@
-"""Opens SQLite or PostgreSQL. All that differs between the two is here, and in the migrations.
+"""Opens SQLite or PostgreSQL. All that differs is here, in `lookups` and in the migrations.
 
 Writers take turns on both, so the code above reads and then writes with no further locking.
 """
 
 import os
+import re
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,13 +25,29 @@ from assay_store.schema import upgrade
 _WAIT_SECONDS = 15
 _WRITERS_LOCK = int.from_bytes(b"assay")
 _SQLITE_PRAGMAS = (
-    "journal_mode = WAL",
     # Kafka's offsets move on the strength of a commit here, so it must outlast a power cut.
     "synchronous = FULL",
     # Deleted text is overwritten, and not left in free pages.
     "secure_delete = ON",
     "cache_size = -32768",
+    # 40 MB. Pages that many transactions change are then copied to the file once.
+    "wal_autocheckpoint = 10000",
 )
+_POSTGRESQL_SETTINGS = {
+    "lock_timeout": f"{_WAIT_SECONDS}s",
+    # Each query has an index. A plan that was made for other values, or for a table that was
+    # small or not yet analysed, would read the whole table instead.
+    "plan_cache_mode": "force_custom_plan",
+    "enable_seqscan": "off",
+    "jit": "off",
+}
+# A writer that is paused must lose its turn before the others give up waiting for it.
+_TAKE_TURN = (
+    f"SELECT set_config('idle_in_transaction_session_timeout', '{_WAIT_SECONDS - 5}s', true), "
+    f"pg_advisory_xact_lock({_WRITERS_LOCK})"
+)
+# libpq's other notation, or a URL with a slip. As the name of a file, it would show its password.
+_NO_FILE = re.compile(r"^postgres(?:ql)?:|(?:^|\s)(?:host|dbname|user|password)\s*=")
 
 
 def home() -> Path:
@@ -49,7 +68,11 @@ class Database:
     def open(cls, address: str | os.PathLike[str] | None = None) -> Self:
         """A PostgreSQL or SQLite URL, or a file. It is created or migrated as needed."""
         database = cls(_url(os.fspath(address or home() / "assay.db")))
-        upgrade(database)
+        try:
+            upgrade(database)
+        except StoreError:
+            database.close()
+            raise
         return database
 
     def close(self) -> None:
@@ -73,9 +96,10 @@ class Database:
         try:
             with self._connection() as connection:
                 if self._is_sqlite(self._engine.url):
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    connection.begin()
+                    _insist(connection.connection, "BEGIN IMMEDIATE")
                 else:
-                    connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_WRITERS_LOCK)))
+                    connection.exec_driver_sql(_TAKE_TURN)
                 yield connection
                 connection.commit()
         finally:
@@ -84,22 +108,18 @@ class Database:
     def scrub(self) -> None:
         """Empty SQLite's log, which still has the pages that erased text was on."""
         if self._is_sqlite(self._engine.url):
-            with self._connection() as connection:
-                # It keeps writers out while it waits for readers. A later call can finish.
-                connection.exec_driver_sql("PRAGMA busy_timeout = 250")
-                try:
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
-                finally:
-                    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+            # It keeps writers out while it waits for readers. A later call can finish.
+            with self._connection() as connection, _waiting(connection.connection, 250):
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
 
     @contextmanager
     def _connection(self) -> Iterator[sql.Connection]:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except DBAPIError as error:
-            # Later lines may quote a value, and so a post.
-            raise self._failure(str(error.orig).partition("\n")[0]) from error
+        except (DBAPIError, sqlite3.Error) as error:
+            # Later lines may quote a value, and so a post. So would a traceback of the cause.
+            raise self._failure(str(getattr(error, "orig", error)).partition("\n")[0]) from None
         except PoolTimeoutError as error:
             raise self._failure("it is busy") from error
 
@@ -125,16 +145,32 @@ def upsert(connection: sql.Connection, table: sql.Table, rows: list[dict[str, An
     )
 
 
+def follow_indexes(connection: sql.Connection) -> None:
+    """For the rest of a transaction that wants the first few rows of an index. PostgreSQL would
+    fetch and sort them all wherever it takes them to be few."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(
+            "SELECT set_config('enable_sort', 'off', true), "
+            "set_config('enable_bitmapscan', 'off', true)"
+        )
+
+
 def _url(address: str) -> sql.URL:
-    if "://" not in address:
+    if "://" not in address and not _NO_FILE.search(address):
         return sql.URL.create("sqlite", database=str(Path(address).expanduser()))
-    refusal = StoreError("--db must be a file, or look like postgresql://USER@HOST/DATABASE")
+    refusal = StoreError(
+        "--db must be a file, or look like postgresql://USER@HOST/DATABASE. "
+        "In a password, write @ as %40"
+    )
     try:
         url = sql.make_url(address)
     except (ArgumentError, ValueError):
         # Its message would quote the password.
         raise refusal from None
     if url.get_backend_name() in ("postgresql", "postgres"):
+        if address.partition("?")[0].count("@") > 1:
+            # The rest of the password would pass for the host, which errors name.
+            raise refusal
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise refusal
@@ -158,23 +194,53 @@ def _sqlite(url: sql.URL) -> sql.Engine:
 
     @sql.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
+        _insist(connection, "PRAGMA journal_mode = WAL")
         for pragma in _SQLITE_PRAGMAS:
             connection.execute(f"PRAGMA {pragma}").fetchall()
 
     return engine
 
 
+def _insist(connection: Any, statement: str) -> None:
+    """SQLite's own wait grows to 100 ms between tries, and would miss the gaps that an import
+    leaves. It does not wait at all for a change of journal."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    with _waiting(connection, 0):
+        while True:
+            try:
+                connection.execute(statement).fetchall()
+                return
+            except sqlite3.OperationalError as error:
+                is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                if not is_busy or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.002)
+
+
+@contextmanager
+def _waiting(connection: Any, milliseconds: int) -> Iterator[None]:
+    connection.execute(f"PRAGMA busy_timeout = {milliseconds}")
+    try:
+        yield
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+
+
 def _postgresql(url: sql.URL) -> sql.Engine:
     arguments = {"connect_timeout": 5, "tcp_user_timeout": _WAIT_SECONDS * 1000}
     engine = sql.create_engine(
-        url, connect_args=arguments, hide_parameters=True, pool_pre_ping=True
+        url,
+        connect_args=arguments,
+        hide_parameters=True,
+        pool_pre_ping=True,
+        # Whatever the server's default: a writer must see what was written while it waited.
+        isolation_level="READ COMMITTED",
     )
 
     @sql.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        # A writer that is paused must lose its turn before the others give up waiting for it.
-        connection.execute(f"SET idle_in_transaction_session_timeout = '{_WAIT_SECONDS - 5}s'")
-        connection.execute(f"SET lock_timeout = '{_WAIT_SECONDS}s'")
+        for name, value in _POSTGRESQL_SETTINGS.items():
+            connection.execute(f"SET {name} = '{value}'")
         connection.commit()
 
     return engine

@@ -218,6 +218,10 @@ def _settle(
             case.state = "escalated"
         else:
             case.state = "decided" if case.outcome else "open" if case.lead_id else "erased"
+        if action == "undo" and case.state == "decided" and case.reports:
+            case.state = (
+                "disputed" if _is_reported_since(connection, standing[case.id]) else "decided"
+            )
     case_rows.save(connection, changed)
     if any(row["outcome"] != "escalate" for row in made):
         lessons.draw(connection, history, standing)
@@ -240,6 +244,14 @@ def _settle(
     audit.record(connection, *acts)
 
 
+def _is_reported_since(connection: sql.Connection, decision: sql.Row[Any]) -> bool:
+    reports = sql.select(items.c.stored_at).where(
+        items.c.case_id == decision.case_id, items.c.source == "report"
+    )
+    latest: float = connection.execute(reports.order_by(items.c.id.desc()).limit(1)).scalar_one()
+    return bool(latest > decision.at)
+
+
 def _add_notes(
     connection: sql.Connection, actor: Actor, noted: Sequence[CaseRow], text: str
 ) -> None:
@@ -247,5 +259,8 @@ def _add_notes(
         raise TooLargeError(f"longer than {LONGEST_NOTE:,} characters. Shorten it", "note")
     shared = {"who": actor.name, "at": time.time(), "text": text.strip().encode(errors="replace")}
     numbers = settings.take_numbers(connection, "notes", len(noted))
-    rows = [shared | {"id": n, "case_id": case.id} for n, case in zip(numbers, noted, strict=True)]
+    rows = [
+        shared | {"id": n, "case_id": case.id, "batch": numbers[0]}
+        for n, case in zip(numbers, noted, strict=True)
+    ]
     insert(connection, notes, rows)

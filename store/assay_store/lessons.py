@@ -26,13 +26,15 @@ def draw(
 ) -> None:
     """`history` has every decision of some cases, and `standing` the one in force for each."""
     [version] = settings.take_numbers(connection, "evidence")
-    outcomes = dict.fromkeys(key for row in history for key in split_keys(row.copy_keys))
+    # An escalation rules on nothing, and once erased, its text may have come back in another case.
+    made = [row for row in history if row.outcome != "escalate"]
+    outcomes = dict.fromkeys(key for row in made for key in split_keys(row.copy_keys))
     ruled = {key: row.outcome for row in standing.values() for key in split_keys(row.copy_keys)}
     rows = [
         {"copy_key": k, "outcome": o, "version": version} for k, o in (outcomes | ruled).items()
     ]
     upsert(connection, rulings, rows)
-    _mark_authors(connection, {row.case_id for row in history}, ruled, version)
+    _mark_authors(connection, {row.case_id for row in history}, standing, version)
 
 
 def refreshed(database: Database, held: Evidence | None) -> Evidence | None:
@@ -74,18 +76,25 @@ def _changed(held: Mapping[bytes, Any], changes: Mapping[bytes, Any]) -> dict[by
 
 
 def _mark_authors(
-    connection: sql.Connection, case_ids: set[int], ruled: Mapping[bytes, str], version: int
+    connection: sql.Connection,
+    case_ids: set[int],
+    standing: Mapping[int, sql.Row[Any]],
+    version: int,
 ) -> None:
     """An author counts once in a case, and only for a text that was ruled on. Satire is neither."""
     old = rows_with(connection, sql.select(marks), marks.c.case_id, case_ids)
     delete_with(connection, marks.c.case_id, case_ids)
-    authors = sql.select(items.c.case_id, items.c.author_key, items.c.copy_key).distinct()
-    telling = (key for key, outcome in ruled.items() if outcome != "satire")
+    telling = {
+        key: row
+        for row in standing.values()
+        if row.outcome != "satire"
+        for key in split_keys(row.copy_keys)
+    }
+    authors = sql.select(items.c.copy_key, items.c.author_key).distinct()
     new = {
-        (row.case_id, row.author_key): ruled[row.copy_key] == "misinformation"
-        for row in rows_with(
-            connection, authors.where(items.c.author_key.is_not(None)), items.c.copy_key, telling
-        )
+        (telling[key].case_id, author): telling[key].outcome == "misinformation"
+        for key, author in rows_with(connection, authors, items.c.copy_key, telling)
+        if author
     }
     insert(
         connection,

@@ -4,6 +4,7 @@ import time
 
 import sqlalchemy as sql
 
+from assay.errors import InputError
 from assay_store import audit, settings
 from assay_store.database import Database
 from assay_store.erasure import erase_where
@@ -11,6 +12,7 @@ from assay_store.tables import deletions, items, skips
 
 _SETTING = "retention_days"
 _AT_ONCE = 5_000
+_MOST_DAYS = 36_500
 
 
 def days(database: Database) -> int | None:
@@ -21,6 +23,8 @@ def days(database: Database) -> int | None:
 
 
 def set_days(database: Database, who: str, count: int | None) -> None:
+    if count is not None and not 1 <= count <= _MOST_DAYS:
+        raise InputError(f"expected 1 to {_MOST_DAYS:,} days", _SETTING)
     with database.writing() as connection:
         if settings.read(connection, _SETTING) != count:
             settings.write(connection, _SETTING, count)

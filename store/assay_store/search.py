@@ -5,8 +5,10 @@ no word behind, as it would in the segments of SQLite's FTS5.
 """
 
 import re
-from collections.abc import Mapping
-from typing import Any
+import struct
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import sqlalchemy as sql
 from Stemmer import Stemmer
@@ -14,19 +16,26 @@ from Stemmer import Stemmer
 from assay import Item
 from assay.copies import digest
 from assay.features.disguises import undisguise
-from assay_store.lookups import insert
-from assay_store.tables import terms
+from assay_store.lookups import delete_with, insert, put_numbers, rows_with
+from assay_store.tables import term_lists, terms
 
 # Chinese and Japanese put no space between words, so each character is a term.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+|\d+")
+# X's shortened links are random letters, which would make a fifth of the index.
+_SHORT_LINK = re.compile(r"https?://t\.co/[a-z0-9]*")
 _STOP_WORDS = frozenset(
     "a an and are as at be by co com for from has have http https i in is it of on or s t that the "  # noqa: SIM905
     "this to was were will with www you".split()
 )
 # Of one item, in the order in which they first occur. A long article has about 1,500.
 _MOST_TERMS = 10_000
-_MOST_QUERY_TERMS = 12
-_COUNTED = 2_000
+_LONGEST_WORD = 40
+
+
+class Indexed(NamedTuple):
+    item_id: int
+    case_id: int
+    terms: Sequence[int]
 
 
 def hashed(word: str) -> int:
@@ -38,10 +47,9 @@ def handle_of(name: str | None) -> int | None:
 
 
 def terms_of(text: str) -> list[int]:
-    words = dict.fromkeys(_WORD.findall(undisguise(text).casefold().replace("'", "")))
-    # A new one each time, since threads cannot share a stemmer.
-    stems = Stemmer("english", 0).stemWords([word for word in words if word not in _STOP_WORDS])
-    return [hashed(stem) for stem in list(dict.fromkeys(stems))[:_MOST_TERMS]]
+    text = _SHORT_LINK.sub(" ", undisguise(text).casefold()).replace("'", "")
+    found = dict.fromkeys(_term(word) for word in _WORD.findall(text) if word not in _STOP_WORDS)
+    return list(found)[:_MOST_TERMS]
 
 
 def item_terms(item: Item) -> list[int]:
@@ -49,36 +57,33 @@ def item_terms(item: Item) -> list[int]:
     return terms_of(" ".join(filter(None, (handle, item.url, item.wording))))
 
 
-def add(connection: sql.Connection, found: Mapping[int, list[int]]) -> None:
-    """`found` has the terms of each item, by its id."""
-    insert(connection, terms, _rows(found))
+def add(connection: sql.Connection, found: Sequence[Indexed]) -> None:
+    rows = [(term, case, item) for item, case, own in found for term in own]
+    put_numbers(connection, terms, sorted(rows))
+    lists = [
+        {"item_id": item, "terms": struct.pack(f"<{len(own)}q", *own)} for item, _, own in found
+    ]
+    insert(connection, term_lists, lists)
 
 
-def remove(connection: sql.Connection, found: Mapping[int, list[int]]) -> None:
-    if rows := _rows(found):
+def remove(connection: sql.Connection, case_ids: Mapping[int, int]) -> None:
+    """`case_ids` has the case of each item, by the item's id."""
+    rows = [
+        {"term": term, "case_id": case_ids[row.item_id], "item_id": row.item_id}
+        for row in rows_with(connection, sql.select(term_lists), term_lists.c.item_id, case_ids)
+        for (term,) in struct.iter_unpack("<q", row.terms)
+    ]
+    if rows:
         matches = (column == sql.bindparam(column.name) for column in terms.c)
         connection.execute(sql.delete(terms).where(*matches), rows)
+    delete_with(connection, term_lists.c.item_id, case_ids)
 
 
-def matching(connection: sql.Connection, query: str) -> sql.Select[Any] | None:
-    """The `item_id`s that have every word, walked along the rarest. None if it has no word."""
-
-    def count(term: int) -> int:
-        some = sql.select(terms.c.item_id).where(terms.c.term == term).limit(_COUNTED).subquery()
-        return connection.execute(sql.select(sql.func.count()).select_from(some)).scalar_one()
-
-    if not (wanted := terms_of(query)[:_MOST_QUERY_TERMS]):
-        return None
-    rarest, *others = sorted(wanted, key=count)
-    found = sql.select(terms.c.item_id).where(terms.c.term == rarest)
-    for term in others:
-        other = terms.alias()
-        found = found.where(
-            sql.exists().where(other.c.term == term, other.c.item_id == terms.c.item_id)
-        )
-    return found
+def _term(word: str) -> int:
+    return _stem_hash(word) if len(word) <= _LONGEST_WORD else hashed(word)
 
 
-def _rows(found: Mapping[int, list[int]]) -> list[dict[str, int]]:
-    pairs = sorted((term, item_id) for item_id, hashes in found.items() for term in hashes)
-    return [{"term": term, "item_id": item_id} for term, item_id in pairs]
+@lru_cache(maxsize=2**16)
+def _stem_hash(word: str) -> int:
+    # A new one each time, since threads cannot share a stemmer.
+    return hashed(Stemmer("english", 0).stemWord(word))

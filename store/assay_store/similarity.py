@@ -1,16 +1,18 @@
 """Says which texts belong in one case, though they are not copies."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from assay import minhash
+from assay import Item, minhash
+from assay.copies import digest
 
 # Texts that share 70% of their pairs of words meet in some band 995 times in 1,000.
 _BANDS, _HASHES_PER_BAND = 8, 2
 _LEAST_SHARED = 0.7
+# Texts are compared in the writers' turn. Longer ones are one case only if they are copies.
+_LONGEST_CHARS = 50_000
 # A text that differs from a claim by one of these may deny or mock it, and needs its own decision.
 _TURNING = frozenset(
     """
@@ -24,9 +26,15 @@ _TURNING = frozenset(
 )
 
 
+def is_comparable(item: Item) -> bool:
+    return item.size <= _LONGEST_CHARS
+
+
 def bands_of(texts: Sequence[Sequence[str]]) -> list[list[int]]:
+    """A band names one case. So a denial gets other bands, or it would take those of its claim."""
     found = minhash.bands([" ".join(words) for words in texts], _BANDS, _HASHES_PER_BAND)
-    bands: list[list[int]] = found.view(np.int64).tolist()
+    turns = np.frombuffer(b"".join(digest(" ".join(_turns(words)))[:8] for words in texts), "<u8")
+    bands: list[list[int]] = (found ^ turns[:, None]).view(np.int64).tolist()
     return bands
 
 
@@ -37,5 +45,5 @@ def likeness(words: Sequence[str], others: Sequence[str]) -> float:
     return shared if shared >= _LEAST_SHARED and _turns(words) == _turns(others) else 0
 
 
-def _turns(words: Sequence[str]) -> Counter[str]:
-    return Counter(word for word in words if word in _TURNING)
+def _turns(words: Sequence[str]) -> list[str]:
+    return sorted(filter(_TURNING.__contains__, words))

@@ -1,7 +1,7 @@
 """The tables of moderation. Times are Unix seconds, and every `key` is a digest.
 
-A post's text is in `items.item`, and may be quoted in `items.verdict` and `notes.text`. No other
-column has any of it.
+A post's text is in `items.item`, and may be quoted in `items.verdict`, `items.comment` and
+`notes.text`. No other column has any of it.
 """
 
 from typing import Any
@@ -27,6 +27,12 @@ def optional(name: str, kind: Any) -> sql.Column[Any]:
     return sql.Column(name, kind)
 
 
+def sparse_index(name: str, column: str) -> Index:
+    """Of a column that is nearly always NULL."""
+    is_set = sql.text(f"{column} IS NOT NULL")
+    return Index(name, column, sqlite_where=is_set, postgresql_where=is_set)
+
+
 settings = Table("settings", metadata, key("name", Text), required("value", Text))
 
 cases = Table(
@@ -50,10 +56,14 @@ cases = Table(
     # The latest decision that is not undone, and the latest of those that is no escalation.
     optional("decision_id", BigInteger),
     optional("outcome", Text),
-    Index("cases_by_priority", "state", "priority", "id"),
-    Index("cases_by_lane", "state", "lane", "priority", "id"),
+    # The last two let a walk down the queue test a filter without reading the row.
+    Index(
+        "cases_by_priority",
+        *("state", "lane", "kind", "outcome", "priority", "id", "score", "opened_at"),
+    ),
+    Index("cases_by_score", "state", "score"),
     Index("cases_by_age", "state", "opened_at"),
-    Index("cases_by_holder", "holder"),
+    sparse_index("cases_by_holder", "holder"),
 )
 
 # The distinct texts of a case. `item_id` is the copy that is in the search index.
@@ -88,20 +98,46 @@ items = Table(
     required("verdict", LargeBinary),
     optional("comment", LargeBinary),
     Index("items_by_key", "key", "copy_key", unique=True),
-    Index("items_by_original", "repeats"),
-    Index("items_by_wording", "copy_key"),
+    sparse_index("items_by_original", "repeats"),
+    Index("items_by_wording", "copy_key", "source", "author_key"),
     Index("items_by_case", "case_id", "source", "id"),
-    Index("items_by_handle", "handle"),
+    Index("items_by_handle", "handle", "case_id"),
     Index("items_by_age", "stored_at"),
 )
 
+# X gives each edit of a post an id of its own, which a deletion may name. `key` is the post's.
+edits = Table(
+    "edits",
+    metadata,
+    key("edit_key", LargeBinary),
+    required("key", LargeBinary),
+    Index("edits_by_post", "key"),
+)
+
 # The search index: the hash of a word's stem, and an item that has it.
-terms = Table("terms", metadata, key("term", BigInteger), key("item_id"), sqlite_with_rowid=False)
+terms = Table(
+    "terms",
+    metadata,
+    key("term", BigInteger),
+    key("case_id"),
+    key("item_id"),
+    sqlite_with_rowid=False,
+)
+
+# An item's rows in `terms`, end to end. Erasing goes by this, so no new stemmer can strand a row.
+term_lists = Table("term_lists", metadata, key("item_id"), required("terms", LargeBinary))
 
 # For each MinHash band, the latest case whose text has it.
-bands = Table("bands", metadata, key("band"), required("case_id", BigInteger))
+bands = Table(
+    "bands",
+    metadata,
+    key("band"),
+    required("case_id", BigInteger),
+    Index("bands_by_case", "case_id"),
+)
 
-# `expires_at` is None for a deletion that erased something.
+# Of posts, and of the texts that went with them. `expires_at` is None for a post that was stored,
+# or would have been.
 deletions = Table(
     "deletions",
     metadata,
@@ -142,6 +178,9 @@ notes = Table(
     required("who", Text),
     required("at", Double),
     required("text", LargeBinary),
+    # The first note of those that a bulk decision wrote together.
+    required("batch", BigInteger),
+    Index("notes_by_batch", "batch"),
     Index("notes_by_case", "case_id"),
 )
 

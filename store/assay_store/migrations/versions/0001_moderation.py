@@ -31,6 +31,7 @@ def upgrade() -> None:
         sql.Column("case_id", sql.BigInteger(), nullable=False),
         sql.PrimaryKeyConstraint("band"),
     )
+    op.create_index("bands_by_case", "bands", ["case_id"])
     op.create_table(
         "cases",
         sql.Column("id", _ID, autoincrement=False, nullable=False),
@@ -52,9 +53,13 @@ def upgrade() -> None:
         sql.PrimaryKeyConstraint("id"),
     )
     op.create_index("cases_by_age", "cases", ["state", "opened_at"])
-    op.create_index("cases_by_holder", "cases", ["holder"])
-    op.create_index("cases_by_lane", "cases", ["state", "lane", "priority", "id"])
-    op.create_index("cases_by_priority", "cases", ["state", "priority", "id"])
+    _create_sparse_index("cases_by_holder", "cases", "holder")
+    op.create_index(
+        "cases_by_priority",
+        "cases",
+        ["state", "lane", "kind", "outcome", "priority", "id", "score", "opened_at"],
+    )
+    op.create_index("cases_by_score", "cases", ["state", "score"])
     op.create_table(
         "decisions",
         sql.Column("id", _ID, autoincrement=False, nullable=False),
@@ -81,6 +86,13 @@ def upgrade() -> None:
     )
     op.create_index("deletions_by_expiry", "deletions", ["expires_at"])
     op.create_table(
+        "edits",
+        sql.Column("edit_key", sql.LargeBinary(), autoincrement=False, nullable=False),
+        sql.Column("key", sql.LargeBinary(), nullable=False),
+        sql.PrimaryKeyConstraint("edit_key"),
+    )
+    op.create_index("edits_by_post", "edits", ["key"])
+    op.create_table(
         "items",
         sql.Column("id", _ID, autoincrement=False, nullable=False),
         sql.Column("key", sql.LargeBinary(), nullable=False),
@@ -99,10 +111,10 @@ def upgrade() -> None:
     )
     op.create_index("items_by_age", "items", ["stored_at"])
     op.create_index("items_by_case", "items", ["case_id", "source", "id"])
-    op.create_index("items_by_handle", "items", ["handle"])
+    op.create_index("items_by_handle", "items", ["handle", "case_id"])
     op.create_index("items_by_key", "items", ["key", "copy_key"], unique=True)
-    op.create_index("items_by_original", "items", ["repeats"])
-    op.create_index("items_by_wording", "items", ["copy_key"])
+    _create_sparse_index("items_by_original", "items", "repeats")
+    op.create_index("items_by_wording", "items", ["copy_key", "source", "author_key"])
     op.create_table(
         "marks",
         sql.Column("case_id", _ID, autoincrement=False, nullable=False),
@@ -118,8 +130,10 @@ def upgrade() -> None:
         sql.Column("who", sql.Text(), nullable=False),
         sql.Column("at", sql.Double(), nullable=False),
         sql.Column("text", sql.LargeBinary(), nullable=False),
+        sql.Column("batch", sql.BigInteger(), nullable=False),
         sql.PrimaryKeyConstraint("id"),
     )
+    op.create_index("notes_by_batch", "notes", ["batch"])
     op.create_index("notes_by_case", "notes", ["case_id"])
     op.create_table(
         "records",
@@ -152,10 +166,17 @@ def upgrade() -> None:
         sql.PrimaryKeyConstraint("who", "case_id"),
     )
     op.create_table(
+        "term_lists",
+        sql.Column("item_id", _ID, autoincrement=False, nullable=False),
+        sql.Column("terms", sql.LargeBinary(), nullable=False),
+        sql.PrimaryKeyConstraint("item_id"),
+    )
+    op.create_table(
         "terms",
         sql.Column("term", sql.BigInteger(), autoincrement=False, nullable=False),
+        sql.Column("case_id", _ID, autoincrement=False, nullable=False),
         sql.Column("item_id", _ID, autoincrement=False, nullable=False),
-        sql.PrimaryKeyConstraint("term", "item_id"),
+        sql.PrimaryKeyConstraint("term", "case_id", "item_id"),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -171,6 +192,11 @@ def upgrade() -> None:
     _guard_audit()
 
 
+def _create_sparse_index(name: str, table: str, column: str) -> None:
+    is_set = sql.text(f"{column} IS NOT NULL")
+    op.create_index(name, table, [column], sqlite_where=is_set, postgresql_where=is_set)
+
+
 def _guard_audit() -> None:
     if op.get_bind().dialect.name == "sqlite":
         for change in ("update", "delete"):
@@ -178,6 +204,12 @@ def _guard_audit() -> None:
                 f"CREATE TRIGGER audit_no_{change} BEFORE {change} ON audit "
                 f"BEGIN SELECT RAISE(ABORT, {_REFUSAL}); END"
             )
+        # REPLACE deletes a row without firing the trigger for that.
+        op.execute(
+            "CREATE TRIGGER audit_no_replace BEFORE INSERT ON audit "
+            "WHEN EXISTS (SELECT 1 FROM audit WHERE id = NEW.id) "
+            f"BEGIN SELECT RAISE(ABORT, {_REFUSAL}); END"
+        )
         return
     op.execute(
         "CREATE FUNCTION refuse_audit_change() RETURNS trigger LANGUAGE plpgsql "

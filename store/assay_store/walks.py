@@ -1,0 +1,169 @@
+"""Finds the cases of a filter in order, without reading many that it leaves out.
+
+No planner can tell a rare word or a narrow range from a common one here. So each walk counts a
+little first, chooses one index to go along, and asks the rest of single rows.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import sqlalchemy as sql
+
+from assay.errors import InputError
+from assay_store import filters, search
+from assay_store.filters import Condition
+from assay_store.lookups import count_to
+from assay_store.records import Filter
+from assay_store.tables import cases, items, terms
+
+# What a list is ordered by, for one case. Its id is last.
+Place: TypeAlias = tuple[Any, ...]
+
+# So many cases are read and sorted in a few milliseconds. If more match, a walk soon meets some.
+FEW = 4_000
+_MOST_QUERY_TERMS = 12
+# Cases are numbered in the order of their opening, but the clocks of two writers may differ.
+_CLOCKS_APART_SECONDS = 3_600
+
+
+def by_priority(
+    connection: sql.Connection, wanted: Filter, after: Place, step: int, more: Sequence[Condition]
+) -> Iterator[Place]:
+    order = cases.c.priority, cases.c.id
+    if (few := _few_in_range(connection, wanted)) is not None:
+        return _sorted(connection, few, order, after, [*filters.conditions(wanted), *more])
+    ranges = [*filters.scores(wanted), *filters.times(wanted)]
+    if wanted.min_score:
+        # No priority is below its score, so the walk can end there.
+        ranges.append(cases.c.priority >= wanted.min_score)
+    queries = (sql.select(*order).where(run, *ranges, *more) for run in filters.runs(wanted))
+    return heapq.merge(*(_along(connection, query, after, step) for query in queries), reverse=True)
+
+
+def newest_first(
+    connection: sql.Connection, wanted: Filter, after: Place, step: int, more: Sequence[Condition]
+) -> Iterator[Place]:
+    words = search.terms_of(wanted.q or "")[:_MOST_QUERY_TERMS]
+    if not words and (wanted.q or "").strip():
+        raise InputError("these words are too common to search for. Add another", "q")
+    by_word = [sql.select(terms.c.case_id).where(terms.c.term == word) for word in words]
+    depths = [_depth(connection, query) for query in by_word]
+    words = [word for _, word in sorted(zip(depths, words, strict=True))]
+    own = sql.select(items.c.case_id).where(items.c.handle == search.handle_of(wanted.author))
+    author_depth = _depth(connection, own) if wanted.author else None
+    conditions = [*filters.conditions(wanted), *more]
+
+    def has_words(case: sql.ColumnElement[int]) -> list[Condition]:
+        found = _with_words(words).where(terms.c.case_id == case) if words else None
+        return [] if found is None else [_any(found.correlate_except(terms))]
+
+    def has_author(case: sql.ColumnElement[int]) -> list[Condition]:
+        found = own.where(items.c.case_id == case).correlate_except(items)
+        return [_any(found)] if wanted.author else []
+
+    rarest = min(depth for depth in (*depths, author_depth) if depth is not None)
+    if rarest and (few := _few_cases(connection, wanted)) is not None:
+        tests = [*conditions, *has_author(cases.c.id), *has_words(cases.c.id)]
+        return _sorted(connection, few, [cases.c.id], after, tests)
+    if author_depth == rarest:
+        case = items.c.case_id
+        query = own.where(*has_words(case))
+    else:
+        case = terms.c.case_id
+        query = _with_words(words).where(*has_author(case))
+    if conditions:
+        query = query.where(_passes(case, conditions))
+    if past := _first_too_new(connection, wanted):
+        query = query.where(case < past)
+    return _along(connection, query, after, step)
+
+
+def _along(
+    connection: sql.Connection, query: sql.Select[Any], after: Place, step: int
+) -> Iterator[Place]:
+    """Down an index that is in the order of the query's columns. A place may repeat in it."""
+    order = list(query.selected_columns)
+    query = query.order_by(*(column.desc() for column in order))
+    while True:
+        rest = query.where(sql.tuple_(*order) < after) if after else query
+        rows = connection.execute(rest.limit(step)).all()
+        for after in dict.fromkeys(map(tuple, rows)):
+            yield after
+        if len(rows) < step:
+            return
+        step *= 2
+
+
+def _sorted(
+    connection: sql.Connection,
+    few: sql.Subquery,
+    order: Sequence[sql.Column[Any]],
+    after: Place,
+    conditions: Sequence[Condition],
+) -> Iterator[Place]:
+    query = sql.select(*(few.c[column.name] for column in order))
+    places = map(tuple, connection.execute(query.where(_passes(few.c.id, conditions))))
+    return iter(sorted((place for place in places if not after or place < after), reverse=True))
+
+
+def _passes(case: sql.ColumnElement[int], conditions: Sequence[Condition]) -> Condition:
+    """As a value, and not in a WHERE, so that the case can only be looked up by its id."""
+    test = sql.select(sql.and_(*conditions)).select_from(cases).where(cases.c.id == case)
+    return sql.type_coerce(test.correlate_except(cases).scalar_subquery(), sql.Boolean)
+
+
+def _any(query: sql.Select[Any]) -> Condition:
+    """EXISTS, which PostgreSQL cannot turn into a join over all the query's rows."""
+    return query.limit(sql.literal_column("1")).scalar_subquery().is_not(None)
+
+
+def _with_words(words: Sequence[int]) -> sql.Select[Any]:
+    """The case of each item that has them all, along the first."""
+    query = sql.select(terms.c.case_id).where(terms.c.term == words[0])
+    for word in words[1:]:
+        other = terms.alias()
+        same = other.c.case_id == terms.c.case_id, other.c.item_id == terms.c.item_id
+        found = sql.select(other.c.term).where(other.c.term == word, *same)
+        query = query.where(_any(found.correlate_except(other)))
+    return query
+
+
+def _depth(connection: sql.Connection, found: sql.Select[Any]) -> int:
+    """The case that lies `FEW` rows down the list, or 0. The older it is, the rarer the word."""
+    newest = found.order_by(found.selected_columns[0].desc())
+    return connection.scalar(newest.offset(FEW).limit(1)) or 0
+
+
+def _few_cases(connection: sql.Connection, wanted: Filter) -> sql.Subquery | None:
+    if (few := _few_in_range(connection, wanted)) is not None:
+        return few
+    is_narrowed = wanted.state or wanted.lane or wanted.kind or wanted.outcome
+    return _if_few(connection, list(filters.runs(wanted)) or [sql.false()]) if is_narrowed else None
+
+
+def _few_in_range(connection: sql.Connection, wanted: Filter) -> sql.Subquery | None:
+    for bounds in (list(filters.times(wanted)), list(filters.scores(wanted))):
+        parts = [sql.and_(cases.c.state == state, *bounds) for state in filters.states(wanted)]
+        if bounds and (few := _if_few(connection, parts)) is not None:
+            return few
+    return None
+
+
+def _if_few(connection: sql.Connection, parts: Sequence[Condition]) -> sql.Subquery | None:
+    """The cases of these stretches of an index, unless they are many."""
+    counted = sql.union_all(*(sql.select(cases.c.state).where(part) for part in parts))
+    if count_to(connection, FEW, counted) == FEW:
+        return None
+    found = (sql.select(cases.c.id, cases.c.priority).where(part) for part in parts)
+    return sql.union_all(*found).limit(FEW).subquery()
+
+
+def _first_too_new(connection: sql.Connection, wanted: Filter) -> int | None:
+    """A case that was opened after `until`, as were all that follow it."""
+    if not wanted.until:
+        return None
+    is_later = cases.c.opened_at >= filters.seconds(wanted.until) + _CLOCKS_APART_SECONDS
+    later = sql.select(cases.c.id).where(is_later).order_by(cases.c.opened_at).limit(1)
+    found = (connection.scalar(later.where(cases.c.state == s)) for s in filters.states(wanted))
+    return min(filter(None, found), default=None)
