@@ -11,9 +11,11 @@ from msgspec import Meta, Struct
 from assay import Item, Verdict
 from assay.limits import MAX_EXPLAINED_ITEMS, MAX_REQUEST_ITEMS
 from assay_server.api import BatchResponse
+from assay_server.learning.exports import ExportQuery
 from assay_server.moderation.downloads import AuditExport
 from assay_server.moderation.reports import Receipt, Remarks
 from assay_server.routing import Route
+from assay_store.bundles.registry import Registered
 from assay_store.records import Filter
 
 JSON = "application/json"
@@ -54,6 +56,9 @@ _LISTED = {
     "/v1/reports": Shape({JSON: Receipt}, {JSON: _REPORT}),
     "/v1/queue.csv": Shape({"text/csv": str}, query=Filter),
     "/v1/audit.csv": Shape({"text/csv": str}, query=AuditExport),
+    "/v1/decisions.jsonl": Shape({"application/jsonl": str}, query=ExportQuery),
+    "/v1/decisions.csv": Shape({"text/csv": str}, query=ExportQuery),
+    "POST /v1/models": Shape({JSON: Registered}, {"application/zip": {}}),
     "/healthz": Shape({JSON: dict}, summary="Whether the server is alive"),
     "/readyz": Shape({JSON: dict}, summary="Whether it can score, and with which model"),
     "/metrics": Shape({"text/plain": str}, summary="Prometheus metrics"),
@@ -62,8 +67,8 @@ _LISTED = {
 
 
 def shape_of(route: Route) -> Shape:
-    if route.path in _LISTED:
-        return _LISTED[route.path]
+    if listed := _LISTED.get(f"{route.method} {route.path}") or _LISTED.get(route.path):
+        return listed
     if (types := route.types) is None:
         return Shape({"*/*": Any})
     return Shape(

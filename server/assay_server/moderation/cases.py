@@ -69,5 +69,5 @@ async def explanation(request: web.Request, file: CaseFile) -> Explanation:
     """Spans cost a dozen runs of the encoder, so they are not stored with each flag."""
     if file.lead is None:
         raise ConflictError(f"the text of case {file.case.id} has been erased")
-    [verdict] = await request.app[BATCHER].score([file.lead.item], explain=True)
+    [verdict] = await request.app[BATCHER].score([file.lead.item], explain=True, is_counted=False)
     return Explanation(verdict, verdict.model != file.lead.verdict.model)

@@ -29,7 +29,7 @@ class Removed(Struct, frozen=True):
 @routes.api("POST", "/v1/examples", "moderate", status=201)
 async def add_examples(request: web.Request, actor: Actor) -> Added:
     """Put made-up cases in the queue, in place of any earlier ones"""
-    verdicts = await request.app[BATCHER].score(ITEMS)
+    verdicts = await request.app[BATCHER].score(ITEMS, is_counted=False)
     sightings = [
         Sighting("example", f"example:{number}", item, verdict)
         for number, (item, verdict) in enumerate(zip(ITEMS, verdicts, strict=True))
