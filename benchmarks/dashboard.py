@@ -33,8 +33,8 @@ def fill_cases(database: Database, model: str, count: int, decided_share: float)
     random, start = np.random.default_rng(0), time.time() - _YEAR
     for part in in_parts(range(1, count + 1), 20_000):
         made, ruled = [], []
-        for case, score, chance, luck in zip(part, *random.random((3, len(part))), strict=True):
-            at, score = start + _YEAR * case / count, 0.46 + 0.54 * float(score)
+        for case, place, chance, luck in zip(part, *random.random((3, len(part))), strict=True):
+            at, score = start + _YEAR * case / count, 0.46 + 0.54 * float(place)
             outcome = "misinformation" if luck < score else "not_misinformation"
             is_decided = chance < decided_share
             made.append(

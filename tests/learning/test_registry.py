@@ -119,3 +119,20 @@ def test_promotions_stack_and_every_step_is_in_the_audit_log(database, first, se
         ("roll_back_bundle", two),
     ]
     assert (logged[5].who, logged[5].detail) == ("bob", {"restores": one})
+
+
+@pytest.mark.parametrize("location", ["../../../own.bin", "{home}/own.bin"])
+def test_a_graph_cannot_take_its_weights_from_outside_its_bundle(sqlite, copy, home, location):
+    import onnx
+
+    path = copy / "ngram/float.onnx"
+    onnx.save(onnx.load(path), path, save_as_external_data=True, location="own.bin")
+    shutil.move(copy / "ngram/own.bin", home)
+    graph = onnx.load(path, load_external_data=False)
+    for entry in (entry for weights in graph.graph.initializer for entry in weights.external_data):
+        if entry.key == "location":
+            entry.value = location.format(home=home)
+    path.write_bytes(graph.SerializeToString())
+    write_manifest(copy, replace(read_manifest(copy), files={"ngram/float.onnx": file_hash(path)}))
+    with pytest.raises(BundleError, match="External data path"):
+        archives.register(sqlite, "ann", io.BytesIO(zipped(copy)))
