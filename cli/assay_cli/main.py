@@ -7,6 +7,7 @@ import typer
 
 from assay import AssayError
 from assay_cli import (
+    accounts,
     audit,
     cross_validate,
     decisions,
@@ -18,6 +19,7 @@ from assay_cli import (
     score,
     serve,
     stream,
+    tokens,
     train,
 )
 from assay_cli.options import ManyValuesCommand
@@ -36,6 +38,8 @@ app = typer.Typer(
 )
 app.command()(score.score)
 app.command()(serve.serve)
+app.add_typer(accounts.app, name="accounts")
+app.add_typer(tokens.app, name="tokens")
 app.command()(stream.stream)
 app.command()(replay.replay)
 app.add_typer(feed.app, name="feed")
