@@ -22,29 +22,29 @@ from tests.programs import post, serving
 _FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _WIDE, _NARROW = {"width": 1280, "height": 800}, {"width": 380, "height": 800}
 _REPORTS = {
-    "My uncle has stopped taking his tablets because of this.": ITEMS[4].text,
+    "My uncle has stopped taking his tablets because of this.": ITEMS[3].text,
     "It is going round the parents' group.": "Exampleton's school will be sold on Friday.",
 }
 
 
 def fill(database, url):
     items = [replace(item, author=item.author and _with_id(item.author)) for item in ITEMS]
+    items.append(replace(items[1], text=items[0].text.replace("two", "three"), author=None))
     verdicts = Scorer.load(device="cpu").score(items)
     sightings = [
         Sighting("stream", f"item:{number}", item, verdict)
         for number, (item, verdict) in enumerate(zip(items, verdicts, strict=True))
     ]
     first, *_ = intake.store(database, sightings)
-    decisions.add_note(database, Actor("bob"), first, "The clinic that it names does not exist.")
+    decisions.add_note(database, Actor("bob"), first, "It names no doctor and no study.")
     for comment, text in _REPORTS.items():
         post(f"{url}/v1/reports", {"text": text, "comment": comment})
 
 
 def shoot(page, path):
-    """With a palette, which makes a picture of text a third of the size."""
     page.wait_for_load_state("networkidle")
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    # A palette makes the file less than half the size.
+    Image.open(io.BytesIO(page.screenshot())).convert("RGB").quantize().save(path, optimize=True)
 
 
 def main(folder):
