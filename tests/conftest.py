@@ -64,7 +64,8 @@ def home(tmp_path_factory, monkeypatch):
 def postgres():
     if not PROGRAMS:
         pytest.skip("needs PostgreSQL: apt-get install postgresql")
-    with Postgres() as server:
+    # Only a power cut would tell, and with it a restart takes half a minute.
+    with Postgres(fsync=False) as server:
         yield server
 
 

@@ -227,7 +227,7 @@ def _waiting(connection: Any, milliseconds: int) -> Iterator[None]:
 
 
 def _postgresql(url: sql.URL) -> sql.Engine:
-    arguments = {"connect_timeout": 5, "tcp_user_timeout": _WAIT_SECONDS * 1000}
+    arguments = {"connect_timeout": 5, "tcp_user_timeout": int(_WAIT_SECONDS * 1000)}
     engine = sql.create_engine(
         url,
         connect_args=arguments,

@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from assay import Item
 from assay.copies import copy_words, digest
-from assay_store import audit, case_rows, search, similarity
+from assay_store import audit, blanks, case_rows, search, similarity
 from assay_store.case_rows import CaseRow
 from assay_store.database import Database, upsert
 from assay_store.lookups import delete_with, in_parts, put_numbers, rows_with
@@ -53,6 +53,7 @@ def erase_where(database: Database, condition: sql.ColumnElement[bool], who: str
         with database.writing() as connection:
             rows = connection.execute(sql.select(items).where(condition).limit(_AT_ONCE)).all()
             erased += erase(connection, rows, who)
+            blanks.reclaim(connection)
         if len(rows) < _AT_ONCE:
             database.scrub()
             return erased
@@ -68,7 +69,7 @@ def erase(connection: sql.Connection, rows: Sequence[sql.Row[Any]], who: str) ->
     if not rows:
         return 0
     gone = {row.id: row for row in rows}
-    delete_with(connection, items.c.id, gone)
+    blanks.blank_items(connection, gone)
     keys = {row.key for row in rows}
     left = {row.key for row in rows_with(connection, sql.select(items.c.key), items.c.key, keys)}
     delete_with(connection, edits.c.key, keys - left)
@@ -197,8 +198,10 @@ def _drop_notes(
         for note in written
         if lost[note.case_id].intersection(search.terms_of(note.text.decode()))
     }
-    delete_with(connection, notes.c.batch, quoting)
-    delete_with(connection, notes.c.case_id, (case for case in lost if not cases[case].lead_id))
+    blanks.blank_notes(connection, notes.c.batch, quoting)
+    blanks.blank_notes(
+        connection, notes.c.case_id, (case for case in lost if not cases[case].lead_id)
+    )
 
 
 def _item(row: sql.Row[Any]) -> Item:

@@ -92,9 +92,9 @@ def _mark_authors(
     }
     authors = sql.select(items.c.copy_key, items.c.author_key).distinct()
     new = {
-        (telling[key].case_id, author): telling[key].outcome == "misinformation"
-        for key, author in rows_with(connection, authors, items.c.copy_key, telling)
-        if author
+        (ruled.case_id, row.author_key): ruled.outcome == "misinformation"
+        for row in rows_with(connection, authors, items.c.copy_key, telling)
+        if row.author_key and (ruled := telling[row.copy_key])
     }
     insert(
         connection,

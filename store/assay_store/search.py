@@ -61,7 +61,8 @@ def add(connection: sql.Connection, found: Sequence[Indexed]) -> None:
     rows = [(term, case, item) for item, case, own in found for term in own]
     put_numbers(connection, terms, sorted(rows))
     lists = [
-        {"item_id": item, "terms": struct.pack(f"<{len(own)}q", *own)} for item, _, own in found
+        {"item_id": item, "terms": struct.pack(f"<{len(own)}q", *sorted(own))}
+        for item, _, own in found
     ]
     insert(connection, term_lists, lists)
 

@@ -78,6 +78,7 @@ wordings = Table(
     sqlite_with_rowid=False,
 )
 
+# An erased item stays as a row whose `case_id` is 0, as does an erased note: see `blanks`.
 items = Table(
     "items",
     metadata,

@@ -80,3 +80,20 @@ def test_any_text_is_stored_as_it_came(database):
     lead = case_file(database, case).lead.item
     assert (lead.text, lead.author) == (text, author)
     assert case_file(database, stored(database, "", None, source="report")).case.score is None
+
+
+def test_a_denial_does_not_keep_later_variants_from_their_claim(sqlite):
+    claim, denial = stored(sqlite), stored(sqlite, f"{CLAIM} false")
+    assert stored(sqlite, f"{CLAIM} wow") == claim
+    assert stored(sqlite, f"{CLAIM} false wow") == denial
+
+
+def test_a_post_takes_the_lead_from_a_readers_account_of_it(database):
+    case = stored(database, source="report", author="alleged")
+    stored(database, author="actual")
+    assert case_file(database, case).case.author == "actual"
+
+
+def test_very_long_texts_share_a_case_only_if_they_are_copies(sqlite):
+    text = " ".join(map(distinct_text, range(2_000)))
+    assert [stored(sqlite, form) for form in (text, text.upper(), f"{text} wow")] == [1, 1, 2]

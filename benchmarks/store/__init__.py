@@ -1,0 +1,1 @@
+"""Times the store at a million items."""
