@@ -41,6 +41,7 @@ class Requests:
             "Queue: decided as satire": lambda: page(outcome="satire"),
             "Queue: score above": lambda: page(min_score=chance.uniform(0.6, 1)),
             "Queue: score below": lambda: page(max_score=chance.uniform(0.6, 1)),
+            "Queue: a narrow range of scores": lambda: page(**self._scores(0.001)),
             "Queue: one day": lambda: page(**self._period(24)),
             "Queue: two hours": lambda: page(**self._period(2)),
             "Queue: empty, by kind and lane": lambda: page(kind="article", lane="reports"),
@@ -94,6 +95,10 @@ class Requests:
 
     def _seldom_state(self) -> str:
         return self._random.choice(["escalated", "disputed"])
+
+    def _scores(self, width: float) -> dict[str, Any]:
+        least = self._random.uniform(0.6, 1 - width)
+        return {"min_score": least, "max_score": least + width}
 
     def _period(self, hours: int) -> dict[str, Any]:
         since = self._start + timedelta(self._random.uniform(0, DAYS - 1))

@@ -108,9 +108,11 @@ class Database:
     def scrub(self) -> None:
         """Empty SQLite's log, which still has the pages that erased text was on."""
         if self._is_sqlite(self._engine.url):
-            # It keeps writers out while it waits for readers. A later call can finish.
             with self._connection() as connection, _waiting(connection.connection, 250):
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+                # The first does most of the work beside the writers. The second keeps them out,
+                # also while it waits for readers, so it soon gives up. A later call can finish.
+                for mode in ("PASSIVE", "TRUNCATE"):
+                    connection.exec_driver_sql(f"PRAGMA wal_checkpoint({mode})").all()
 
     @contextmanager
     def _connection(self) -> Iterator[sql.Connection]:

@@ -18,8 +18,8 @@ from assay_store.lookups import insert, put_numbers, rows_with
 from assay_store.records import Sighting
 from assay_store.tables import bands, deletions, edits, items, wordings
 
-# Moderators wait while a transaction writes, so each is short: about 60 posts, or 5 articles.
-_ROWS_AT_ONCE = 1_500
+# Moderators wait while a transaction writes, so each is short: about 40 posts, or 4 articles.
+_ROWS_AT_ONCE = 1_000
 
 
 def store(
