@@ -37,7 +37,9 @@ def by_priority(
     if wanted.min_score:
         # No priority is below its score, so the walk can end there.
         ranges.append(cases.c.priority >= wanted.min_score)
-    queries = (sql.select(*order).where(run, *ranges, *more) for run in filters.runs(wanted))
+    # PostgreSQL does not see that all of a run's outcomes are the same if they are NULL, and sorts.
+    every = sql.select(*order).where(*ranges, *more).order_by(cases.c.outcome.desc())
+    queries = map(every.where, filters.runs(wanted))
     return heapq.merge(*(_along(connection, query, after, step) for query in queries), reverse=True)
 
 
