@@ -14,9 +14,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from assay import Author, Item, Verdict, limits
-from assay.item import KINDS
-from assay.scope import detector
+from assay import Item, Verdict, limits
 from assay_store.live import LiveScorer
 
 
@@ -28,6 +26,7 @@ class _Request(NamedTuple):
     items: Sequence[Item]
     size: int
     explain: bool
+    is_counted: bool
     answer: asyncio.Future[list[Verdict]]
 
 
@@ -40,7 +39,10 @@ class Batcher:
         self._waiting_chars = 0
         self._arrived = asyncio.Event()
 
-    async def score(self, items: Sequence[Item], *, explain: bool = False) -> list[Verdict]:
+    async def score(
+        self, items: Sequence[Item], *, explain: bool = False, is_counted: bool = True
+    ) -> list[Verdict]:
+        """An example, or a stored item scored again, is not traffic for the dashboard to count."""
         size = sum(item.size for item in items)
         if (
             self._waiting_items + len(items) > limits.MAX_WAITING_ITEMS
@@ -48,7 +50,7 @@ class Batcher:
         ):
             raise OverloadedError
         answer = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Request(items, size, explain, answer))
+        self._waiting.append(_Request(items, size, explain, is_counted, answer))
         self._waiting_items += len(items)
         self._waiting_chars += size
         self._arrived.set()
@@ -59,20 +61,12 @@ class Batcher:
     async def running(self) -> AsyncIterator[None]:
         """Warm the experts up, then score in a thread, so that the loop keeps answering."""
         with ThreadPoolExecutor(1, thread_name_prefix="assay-scorer") as thread:
-            await asyncio.get_running_loop().run_in_executor(thread, self._warm_up)
+            await asyncio.get_running_loop().run_in_executor(thread, self._live.current.warm_up)
             task = asyncio.create_task(self._work(thread))
             try:
                 yield
             finally:
                 task.cancel()
-
-    def _warm_up(self) -> None:
-        author = Author(followers=1, verified=False)
-        items = [Item(text="Warming up.", kind=kind, author=author) for kind in KINDS]
-        for expert in self._live.current.ensemble.experts.values():
-            expert.logits(items)
-        if self._live.current.scope.languages:
-            detector()
 
     async def _work(self, thread: ThreadPoolExecutor) -> None:
         while True:
@@ -85,7 +79,8 @@ class Batcher:
         batch: list[_Request] = []
         count = size = 0
         while self._waiting and count < limits.BATCH_ITEMS and size < limits.BATCH_CHARS:
-            if batch and batch[0].explain != self._waiting[0].explain:
+            first, following = (batch or self._waiting)[0], self._waiting[0]
+            if (first.explain, first.is_counted) != (following.explain, following.is_counted):
                 break
             request = self._waiting.popleft()
             self._waiting_items -= len(request.items)
@@ -98,7 +93,8 @@ class Batcher:
 
     async def _answer(self, batch: list[_Request], thread: ThreadPoolExecutor) -> None:
         items = [item for request in batch for item in request.items]
-        score = partial(self._live.score, items, explain=batch[0].explain)
+        scorer = self._live if batch[0].is_counted else self._live.current
+        score = partial(scorer.score, items, explain=batch[0].explain)
         try:
             verdicts = await asyncio.get_running_loop().run_in_executor(thread, score)
         except Exception as error:
