@@ -6,6 +6,7 @@ from assay_store import decisions, intake, queue
 from assay_store.database import Database
 from assay_store.records import Filter
 from local_broker import free_port
+from tests.bundles import model_of, write_bundle
 from tests.cases import ANN, distinct_text, sighting, stored
 from tests.programs import assay, get, json_lines, wait_for_port, wait_until
 from tests.samples import POST, TWEET, message
@@ -102,3 +103,25 @@ def test_a_file_fills_the_queue_and_gets_the_decisions_unless_the_store_is_off(s
         "moderator",
         "1",
     )
+
+
+def test_every_worker_takes_up_a_promotion_and_its_rollback_without_losing_a_post(
+    kafka, scorer, tmp_path
+):
+    topics, sent = Topics(kafka, partitions=2), []
+    promoted = model_of(write_bundle(tmp_path / "next", "next"))
+    assert assay("models", "register", tmp_path / "next").returncode == 0
+
+    def models_now():
+        sent.extend(fresh := [f"{len(sent)}-{partition}" for partition in range(2)])
+        topics.send(message(name, "The bus is late") for name in fresh)
+        return {v["model"] for v in topics.verdicts(len(sent)) if v["id"] in fresh}
+
+    with topics.job("--workers", 2):
+        wait_until(lambda: topics.members() == 2)
+        assert models_now() == {scorer.model}
+        assert assay("models", "promote", promoted).returncode == 0
+        wait_until(lambda: models_now() == {promoted})
+        assert assay("models", "rollback").returncode == 0
+        wait_until(lambda: models_now() == {scorer.model})
+    assert sorted(verdict["id"] for verdict in topics.verdicts()) == sorted(sent)
