@@ -6,6 +6,7 @@ import importlib
 import logging
 import sys
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from aiohttp import web
@@ -13,7 +14,7 @@ from aiohttp import web
 from assay import AssayError, Scorer
 from assay.limits import MAX_MESSAGE_BYTES
 from assay.metrics import Tally
-from assay_server import metrics
+from assay_server import changes, metrics
 from assay_server.access.addresses import is_loopback_host
 from assay_server.access.bodies import hang_up_on_strangers
 from assay_server.access.cookies import send_cookies
@@ -76,6 +77,7 @@ def create_app(scorer: Scorer, database: Database, policy: Policy | None = None)
             metrics.count_requests,
             as_problems,
             guard,
+            changes.taking_turns(),
             send_cookies,
         ],
         client_max_size=MAX_MESSAGE_BYTES,
@@ -137,6 +139,7 @@ def _origin(host: str, port: int) -> str:
 
 
 async def _scoring(app: web.Application) -> AsyncIterator[None]:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(changes.THREADS))
     with app[LIVE]:
         async with app[BATCHER].running():
             yield

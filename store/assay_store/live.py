@@ -41,7 +41,7 @@ class LiveScorer:
     def __enter__(self) -> Self:
         # Before the first item, which must not get the verdict of a bundle that was replaced.
         self.refresh()
-        self._follow_bundles()
+        self._follower.follow()
         start, database = self._chores.start, self._database
         start(_FOLLOWING, self.refresh, _SECONDS_BETWEEN_LOOKS)
         start("following the bundles", self._follow_bundles, _SECONDS_BETWEEN_LOOKS)

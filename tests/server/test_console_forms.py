@@ -6,7 +6,9 @@ from html import unescape
 import pytest
 
 from assay_server.app import create_app
-from assay_store import case_files, decisions, erasure, intake, leases, retention
+from assay_server.state import LIVE
+from assay_store import audit, case_files, decisions, erasure, intake, leases, retention
+from assay_store.dashboard.preview import preview
 from tests.callers import log_in
 from tests.cases import ADMIN, BOB, distinct_text, sighting, stored
 
@@ -113,3 +115,34 @@ async def test_a_bad_address_is_explained(client, sqlite):
     assert "too common" in await text(client, "/?q=the", 422)
     await text(client, f"/bulk?case={10**30}", 422)
     await text(client, f"/?decided={10**30}", 422)
+
+
+async def test_a_step_after_the_session_ended_says_so_and_leads_back(client, sqlite):
+    case = stored(sqlite)
+    client.session.cookie_jar.clear()
+    headers = {"Referer": str(client.make_url(f"/cases/{case}?state=open"))}
+    answer = await client.post(f"/cases/{case}/decide", data={"outcome": "satire"}, headers=headers)
+    assert (answer.url.path, answer.url.query["next"]) == ("/login", f"/cases/{case}?state=open")
+    assert "was not saved" in await answer.text()
+
+
+@pytest.mark.parametrize(
+    ("path", "action"),
+    [
+        ("queue.csv", "export_cases"),
+        ("audit.csv", "export_audit"),
+        ("decisions.jsonl", "export_decisions"),
+    ],
+)
+async def test_each_export_is_in_the_audit_log_once(client, sqlite, path, action):
+    assert (await client.head(f"/v1/{path}")).status == 200
+    await text(client, f"/v1/{path}")
+    assert [e.who for e in audit.entries(sqlite, audit.AuditFilter(action=action))] == ["root"]
+
+
+async def test_the_consoles_own_scoring_and_reports_are_not_counted_as_traffic(client, sqlite):
+    for path, body in {"/check": "data", "/v1/reports": "json", "/v1/score": "json"}.items():
+        assert (await client.post(path, **{body: {"text": "Garlic cures the virus"}})).ok
+    client.app[LIVE].save_counts()
+    found = preview(sqlite, "week", "post")
+    assert (found.items, found.today.flags_a_day) == (1, 1)

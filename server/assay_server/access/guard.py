@@ -36,8 +36,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 
     caller = await (_session(request) if route.is_page else _api_caller(request, route))
     if caller is None:
-        back = {"next": request.raw_path} if request.method in csrf.SAFE_METHODS else {}
-        return redirect(f"/login?{urlencode(back, errors='replace')}" if back else "/login")
+        return redirect(f"/login?{urlencode(_way_back(request), errors='replace')}")
     request[CALLER] = caller
     if route.need not in caller.scopes:
         raise ForbiddenError(
@@ -57,6 +56,16 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 def session_caller(account: Account, session: str) -> Caller:
     actor = Actor(account.name, account.role == "admin")
     return Caller(actor, ROLE_SCOPES[account.role], csrf.token_for(session))
+
+
+def _way_back(request: web.Request) -> dict[str, str]:
+    if request.method in csrf.SAFE_METHODS:
+        return {"next": request.raw_path}
+    if request.path == "/logout":
+        return {}
+    # The page that had the form. The login checks that it is one of ours.
+    page = "/" + "".join(request.headers.get("Referer", "").split("/", 3)[3:])
+    return {"next": page, "unsaved": "1"}
 
 
 def _is_static(request: web.Request) -> bool:

@@ -27,7 +27,7 @@ async def check(request: web.Request) -> web.Response:
         item = Item(text=text, title=title.strip() or None)
     except InputError as error:
         return _render(request, title, text, error=error)
-    [verdict] = await request.app[BATCHER].score([item], explain=True)
+    [verdict] = await request.app[BATCHER].score([item], explain=True, is_counted=False)
     return _render(request, title, text, verdict)
 
 

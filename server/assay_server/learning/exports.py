@@ -1,11 +1,11 @@
 """The decisions, as a labelled file."""
 
-import asyncio
-from collections.abc import AsyncIterator
+from functools import partial
 
 from aiohttp import web
 from msgspec import Struct
 
+from assay_server.attachments import CSV, attachment
 from assay_server.routing import CALLER, Routes, from_fields
 from assay_server.state import DATABASE
 from assay_store import labelled_files
@@ -27,23 +27,12 @@ async def as_json_lines(request: web.Request) -> web.Response:
 @routes.raw("GET", "/v1/decisions.csv", "admin")
 async def as_csv(request: web.Request) -> web.Response:
     """Download the decisions as a labelled table, to train on."""
-    return await _download(request, "csv", "text/csv; charset=utf-8")
+    return await _download(request, "csv", CSV)
 
 
 async def _download(
     request: web.Request, file_format: labelled_files.Format, media_type: str
 ) -> web.Response:
     split, who = from_fields(request.query, ExportQuery).split, request[CALLER].actor.name
-    database = request.app[DATABASE]
-    parts = await asyncio.to_thread(labelled_files.export, database, who, file_format, split)
-
-    # A failure in here breaks the connection, so that no client takes a part for the whole.
-    async def body() -> AsyncIterator[bytes]:
-        while part := await asyncio.to_thread(next, parts, b""):
-            yield part
-
-    headers = {
-        "Content-Type": media_type,
-        "Content-Disposition": f'attachment; filename="decisions.{file_format}"',
-    }
-    return web.Response(body=body(), headers=headers)
+    export = partial(labelled_files.export, request.app[DATABASE], who, file_format, split)
+    return await attachment(request, f"decisions.{file_format}", media_type, export)

@@ -1,8 +1,7 @@
 """Lists of cases, and the audit log, as CSV files."""
 
-import asyncio
-import codecs
-from collections.abc import AsyncIterator, Iterator, Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from aiohttp import web
@@ -11,7 +10,8 @@ from msgspec.structs import astuple, replace
 
 from assay.formats.decoding import encode
 from assay.spreadsheets import csv_lines
-from assay_server.routing import Routes, from_fields
+from assay_server.attachments import CSV, attachment
+from assay_server.routing import CALLER, Routes, from_fields
 from assay_server.state import DATABASE
 from assay_store import audit, queue
 from assay_store.audit import AuditFilter
@@ -31,14 +31,14 @@ class AuditExport(AuditFilter, frozen=True, kw_only=True):
 async def cases_as_csv(request: web.Request) -> web.Response:
     """Download every case of a list"""
     parts = _cases(request.app[DATABASE], from_fields(request.query, Filter))
-    return await _download("cases.csv", Case, parts)
+    return await _download(request, "cases", Case, parts)
 
 
 @routes.raw("GET", "/v1/audit.csv", "admin")
 async def audit_as_csv(request: web.Request) -> web.Response:
     """Download the audit log"""
     parts = _entries(request.app[DATABASE], from_fields(request.query, AuditExport))
-    return await _download("audit.csv", Entry, parts)
+    return await _download(request, "audit", Entry, parts)
 
 
 def _cases(database: Database, wanted: Filter) -> Iterator[list[Case]]:
@@ -63,30 +63,20 @@ def _entries(database: Database, wanted: AuditExport) -> Iterator[list[Entry]]:
 
 
 async def _download(
-    name: str, record: type[Struct], parts: Iterator[Sequence[Struct]]
+    request: web.Request, name: str, record: type[Struct], parts: Iterator[Sequence[Struct]]
 ) -> web.Response:
     """Each part is read in a transaction of its own, so a slow client holds nothing open."""
 
-    def following() -> bytes | None:
-        if (part := next(parts, None)) is None:
-            return None
-        return csv_lines(map(_cell, astuple(row)) for row in part).encode(errors="replace")
-
-    async def body(part: bytes | None) -> AsyncIterator[bytes]:
+    def export() -> Iterator[bytes]:
+        first = next(parts, ())
+        with request.app[DATABASE].writing() as connection:
+            audit.record(connection, audit.Act(request[CALLER].actor.name, f"export_{name}"))
         # Without the mark, Excel reads the file in the machine's own code page.
-        yield codecs.BOM_UTF8 + csv_lines([record.__struct_fields__]).encode()
-        while part is not None:
-            yield part
-            part = await asyncio.to_thread(following)
+        yield csv_lines([record.__struct_fields__]).encode("utf-8-sig")
+        for part in itertools.chain([first], parts):
+            yield csv_lines(map(_cell, astuple(row)) for row in part).encode(errors="replace")
 
-    headers = {
-        "Content-Type": "text/csv; charset=utf-8",
-        "Content-Disposition": f'attachment; filename="{name}"',
-        "Cache-Control": "no-store",
-        "X-Content-Type-Options": "nosniff",
-    }
-    # The first part is read now, while a bad filter can still be refused.
-    return web.Response(body=body(await asyncio.to_thread(following)), headers=headers)
+    return await attachment(request, f"{name}.csv", CSV, export)
 
 
 def _cell(value: object) -> object:

@@ -44,7 +44,7 @@ class Receipt(Struct, frozen=True):
 async def report(request: web.Request, actor: Actor) -> Receipt:
     """Send an item, or a platform's message with one post, to the moderators"""
     post, remarks = await asyncio.to_thread(read_report, await request.read())
-    [verdict] = await request.app[BATCHER].score([post.item])
+    [verdict] = await request.app[BATCHER].score([post.item], is_counted=False)
     named = addresses.client(request) if remarks.reader in (None, "") else remarks.reader
     reader = repr((actor.name, str(named)))
     await asyncio.to_thread(_store, request.app[DATABASE], post, verdict, reader, remarks.comment)

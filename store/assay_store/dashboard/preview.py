@@ -9,7 +9,7 @@ from msgspec import Struct
 from assay.item import Kind
 from assay_store.dashboard import counts, outcomes
 from assay_store.dashboard.counts import BUCKETS, Histogram
-from assay_store.dashboard.periods import DAY, HOUR, Period, PeriodName
+from assay_store.dashboard.periods import DAY, Period, PeriodName
 from assay_store.database import Database
 
 
@@ -59,10 +59,11 @@ def preview(
         if not (own := [row for row in counted if row.model == chosen]):
             return None
         decided = outcomes.by_score(connection, period, counted, chosen, kind)
-    days = max(period.now - min(row.first_hour for row in counted), HOUR) / DAY
+    days = max(period.now - min(row.first_hour for row in counted), 0) / DAY
     items = sum(int(row.counts.sum()) for row in own)
+    # Less than a day counts as one: a file that was scored in a minute is no rate.
     # The model may have served part of the period, so its shares are applied to all the traffic.
-    weight = sum(int(row.counts.sum()) for row in counted) / items / days
+    weight = sum(int(row.counts.sum()) for row in counted) / items / max(days, 1)
     today, effects = _effects(own, decided, weight)
     return Preview(
         model=chosen, models=models, kind=kind, items=items, days=days, today=today, effects=effects
