@@ -39,6 +39,8 @@ def main() -> None:
     if not (options.data / "posts").exists():
         sys.exit(f"error: no data in {options.data}. Set ASSAY_DATA to the data folder")
     folder = options.folder.resolve()
+    # The store would make it private, and PostgreSQL may run as another user.
+    folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "assay.db").exists():
         for left in folder.glob("filling.db*"):
             left.unlink()

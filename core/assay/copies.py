@@ -8,7 +8,7 @@ import html
 import re
 import string
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from assay.features.disguises import undisguise
 from assay.item import Item
@@ -28,6 +28,7 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3})")
 _ASCII_MARKS = string.punctuation.replace(".", "").encode()
 _TO_SPACES = bytes.maketrans(_ASCII_MARKS, b" " * len(_ASCII_MARKS))
 _OTHER_MARK = re.compile(r"[^\x00-\x7f\w\s]")
+_GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 _BETWEEN_NUMBERS = re.compile(r" (?<=\d )(?=\d)")
 
 
@@ -35,11 +36,23 @@ def digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
 
 
+def folded(text: str) -> str:
+    """Without case or disguises, to be compared and not read.
+
+    `undisguise` leaves real Russian and Greek alone, but whether it takes a word for that depends
+    on the words around it, and a few links or mentions can tip it. Here no context counts.
+    """
+    text = undisguise(text).casefold()
+    if not text.isascii() and _GREEK_OR_CYRILLIC.search(text):
+        return text.translate(_latin_look_alikes())
+    return text
+
+
 def copy_words(text: str) -> list[str]:
     """Emoji and other symbols count as words: a cross or a clown can turn a claim around."""
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
-    text = _LINK.sub(" ", undisguise(text).casefold())
+    text = _LINK.sub(" ", folded(text))
     if "@" in text:
         text = _MENTION.sub(" ", _RETWEET.sub(" ", text))
     if _HOST_END.search(text):
@@ -64,6 +77,17 @@ def copy_key(item: Item, words: list[str] | None = None) -> bytes:
         links = (part for part in item.wording.split() if _is_link(part.casefold()))
         joined = "\n".join([joined, *links])
     return digest(joined)
+
+
+@cache
+def _latin_look_alikes() -> dict[int, str]:
+    """Of a small letter, or else of its capital. Beside a Latin letter, any is a disguise."""
+    return {
+        code: like.lower()
+        for code in range(0x370, 0x530)
+        for letter in (chr(code).upper(), chr(code))
+        if (like := undisguise(f"x{letter}")[1:]).isascii() and like.isalpha()
+    }
 
 
 def _is_link(part: str) -> bool:

@@ -14,8 +14,7 @@ import sqlalchemy as sql
 from Stemmer import Stemmer
 
 from assay import Item
-from assay.copies import digest
-from assay.features.disguises import undisguise
+from assay.copies import digest, folded
 from assay_store.lookups import delete_with, insert, put_numbers, rows_with
 from assay_store.tables import term_lists, terms
 
@@ -47,7 +46,7 @@ def handle_of(name: str | None) -> int | None:
 
 
 def terms_of(text: str) -> list[int]:
-    text = _SHORT_LINK.sub(" ", undisguise(text).casefold()).replace("'", "")
+    text = _SHORT_LINK.sub(" ", folded(text)).replace("'", "")
     found = dict.fromkeys(_term(word) for word in _WORD.findall(text) if word not in _STOP_WORDS)
     return list(found)[:_MOST_TERMS]
 

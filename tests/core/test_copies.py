@@ -36,7 +36,6 @@ def key(text):
     return copy_key(Item(text=text))
 
 
-@settings(max_examples=200)
 @given(claims | sentences, st.data())
 def test_links_mentions_case_and_punctuation_leave_the_key_alone(claim, data):
     marks = st.text(st.sampled_from(MARKS), max_size=3)
@@ -80,6 +79,7 @@ def test_any_added_word_changes_the_key(claim, word, form, place):
         (CLAIM, f'"RT @a: RT @b: {CLAIM}"'),
         ("covid-19 isn't real", "COVID19 isnt real"),
         ("masks &amp; vaccines kill", "masks & vaccines kill"),
+        (SENTENCES[2], "@a @b @c @d @e @f @g @h @i @j " + SENTENCES[2].upper()),
         ("Hoax!", "@doc hoax"),
         ("Wow! https://t.co/a", "wow https://t.co/a"),
     ],

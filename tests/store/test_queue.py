@@ -128,6 +128,8 @@ def test_search_ignores_case_endings_and_disguises_and_needs_every_word(database
     for words in ("GARLIC", "doctor curing", "g\u0430r\u200blic", "kitchen", "remedies", "herb"):
         assert listed(database, q=words) == [case]
     assert listed(database, q="\u5927\u849c") == [chinese]
+    russian = stored(database, "\u0441\u0430\u0445\u0430\u0440 \u043b\u0435\u0447\u0438\u0442")
+    assert listed(database, q="\u0441\u0430\u0445\u0430\u0440") == [russian]
     assert listed(database, author=" @herb_FAN") == [case]
     for words in ("garlic onion", "garl", "'; DROP TABLE terms; -- \0 %s \ud800"):
         assert listed(database, q=words) == []
