@@ -13,6 +13,10 @@ from assay_store.lookups import rows_with
 from assay_store.records import Lane, Source, State
 from assay_store.tables import cases
 
+_GRADES = 20
+# All but the one that follows from the others.
+COLUMNS = [column for column in cases.c if column is not cases.c.grade]
+
 
 @dataclass
 class CaseRow:
@@ -57,10 +61,17 @@ class CaseRow:
         self.holder = self.held_until = None
 
 
+def grade_of(score: float) -> int:
+    return int(score * _GRADES)
+
+
 def load(connection: sql.Connection, ids: Iterable[int]) -> dict[int, CaseRow]:
-    rows = rows_with(connection, sql.select(cases), cases.c.id, ids)
+    rows = rows_with(connection, sql.select(*COLUMNS), cases.c.id, ids)
     return {row.id: CaseRow(**row._asdict()) for row in rows}
 
 
 def save(connection: sql.Connection, rows: Iterable[CaseRow]) -> None:
-    upsert(connection, cases, [vars(row) for row in rows])
+    graded = [
+        vars(row) | {"grade": None if row.score is None else grade_of(row.score)} for row in rows
+    ]
+    upsert(connection, cases, graded)

@@ -9,6 +9,7 @@ import sqlalchemy as sql
 
 from assay.evidence import Ruling
 from assay.item import KINDS
+from assay_store.case_rows import grade_of
 from assay_store.records import Filter, Lane, State
 from assay_store.tables import cases
 
@@ -67,6 +68,13 @@ def runs(wanted: Filter) -> Iterator[Condition]:
             if wanted.outcome in (None, outcome):
                 named = {"state": state, "lane": lane, "kind": kind, "outcome": outcome}
                 yield sql.and_(*(cases.c[name] == value for name, value in named.items()))
+
+
+def grades(wanted: Filter) -> Iterator[Condition]:
+    """The same of `cases_by_grade`, though these hold other cases too."""
+    least, most = wanted.min_score or 0, 1 if wanted.max_score is None else wanted.max_score
+    for state, grade in product(states(wanted), range(grade_of(least), grade_of(most) + 1)):
+        yield (cases.c.state == state) & (cases.c.grade == grade)
 
 
 def seconds(when: datetime) -> float:

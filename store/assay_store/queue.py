@@ -11,7 +11,7 @@ import sqlalchemy as sql
 from assay import Item
 from assay.errors import InputError
 from assay_store import filters, walks
-from assay_store.case_rows import CaseRow
+from assay_store.case_rows import COLUMNS, CaseRow
 from assay_store.database import Database, follow_indexes
 from assay_store.lookups import count_to, rows_with
 from assay_store.records import Case, Filter, Number, Page, moment
@@ -69,7 +69,7 @@ def in_order(
 
 
 def summaries(connection: sql.Connection, ids: Sequence[int]) -> list[Case]:
-    query = sql.select(cases, items.c.item).outerjoin(items, items.c.id == cases.c.lead_id)
+    query = sql.select(*COLUMNS, items.c.item).outerjoin(items, items.c.id == cases.c.lead_id)
     found = {row.id: _summary(row) for row in rows_with(connection, query, cases.c.id, ids)}
     return [found[case] for case in ids if case in found]
 

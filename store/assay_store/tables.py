@@ -56,10 +56,17 @@ cases = Table(
     # The latest decision that is not undone, and the latest of those that is no escalation.
     optional("decision_id", BigInteger),
     optional("outcome", Text),
+    # Of its score: see `case_rows.grade_of`.
+    optional("grade", BigInteger),
     # The last two let a walk down the queue test a filter without reading the row.
     Index(
         "cases_by_priority",
         *("state", "lane", "kind", "outcome", "priority", "id", "score", "opened_at"),
+    ),
+    # Low scores lie far down the other index, so each grade is also kept in order by itself.
+    Index(
+        "cases_by_grade",
+        *("state", "grade", "priority", "id", "score", "opened_at", "lane", "kind", "outcome"),
     ),
     Index("cases_by_score", "state", "score"),
     Index("cases_by_age", "state", "opened_at"),

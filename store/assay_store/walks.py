@@ -22,6 +22,8 @@ Place: TypeAlias = tuple[Any, ...]
 
 # So many cases are read and sorted in a few milliseconds. If more match, a walk soon meets some.
 FEW = 4_000
+# Passing over an entry of an index is at least this much quicker than reading its case.
+_QUICK_TO_PASS = 5
 _MOST_QUERY_TERMS = 12
 # Cases are numbered in the order of their opening, but the clocks of two writers may differ.
 _CLOCKS_APART_SECONDS = 3_600
@@ -31,15 +33,17 @@ def by_priority(
     connection: sql.Connection, wanted: Filter, after: Place, step: int, more: Sequence[Condition]
 ) -> Iterator[Place]:
     order = cases.c.priority, cases.c.id
-    if (few := _few_in_range(connection, wanted)) is not None:
+    times, scores = list(filters.times(wanted)), list(filters.scores(wanted))
+    if (few := _few_in_range(connection, wanted, times)) is not None:
         return _sorted(connection, few, order, after, [*filters.conditions(wanted), *more])
-    ranges = [*filters.scores(wanted), *filters.times(wanted)]
-    if wanted.min_score:
-        # No priority is below its score, so the walk can end there.
-        ranges.append(cases.c.priority >= wanted.min_score)
-    # PostgreSQL does not see that all of a run's outcomes are the same if they are NULL, and sorts.
-    every = sql.select(*order).where(*ranges, *more).order_by(cases.c.outcome.desc())
-    queries = map(every.where, filters.runs(wanted))
+    runs = list(filters.runs(wanted))
+    if scores and _are_many(connection, runs, _QUICK_TO_PASS * FEW):
+        every = sql.select(*order).where(*_in_passing(*filters.conditions(wanted), *more))
+        queries = map(every.where, filters.grades(wanted))
+    else:
+        # PostgreSQL does not see that a run's outcomes are all the same if they are NULL.
+        every = sql.select(*order).where(*_in_passing(*scores, *times, *more))
+        queries = map(every.order_by(cases.c.outcome.desc()).where, runs)
     return heapq.merge(*(_along(connection, query, after, step) for query in queries), reverse=True)
 
 
@@ -76,9 +80,7 @@ def newest_first(
         query = _with_words(words).where(*has_author(case))
     if conditions:
         query = query.where(_passes(case, conditions))
-    if past := _first_too_new(connection, wanted):
-        query = query.where(case < past)
-    return _along(connection, query, after, step)
+    return _along(connection, query.where(*_in_period(connection, wanted, case)), after, step)
 
 
 def _along(
@@ -107,6 +109,11 @@ def _sorted(
     query = sql.select(*(few.c[column.name] for column in order))
     places = map(tuple, connection.execute(query.where(_passes(few.c.id, conditions))))
     return iter(sorted((place for place in places if not after or place < after), reverse=True))
+
+
+def _in_passing(*conditions: Condition) -> list[Condition]:
+    """Spelt so that SQLite does not turn to another index for them, and then sort."""
+    return [sql.Grouping(condition) == sql.true() for condition in conditions]
 
 
 def _passes(case: sql.ColumnElement[int], conditions: Sequence[Condition]) -> Condition:
@@ -138,34 +145,45 @@ def _depth(connection: sql.Connection, found: sql.Select[Any]) -> int:
 
 
 def _few_cases(connection: sql.Connection, wanted: Filter) -> sql.Subquery | None:
-    if (few := _few_in_range(connection, wanted)) is not None:
-        return few
+    for bounds in (filters.times(wanted), filters.scores(wanted)):
+        if (few := _few_in_range(connection, wanted, list(bounds))) is not None:
+            return few
     is_narrowed = wanted.state or wanted.lane or wanted.kind or wanted.outcome
     return _if_few(connection, list(filters.runs(wanted)) or [sql.false()]) if is_narrowed else None
 
 
-def _few_in_range(connection: sql.Connection, wanted: Filter) -> sql.Subquery | None:
-    for bounds in (list(filters.times(wanted)), list(filters.scores(wanted))):
-        parts = [sql.and_(cases.c.state == state, *bounds) for state in filters.states(wanted)]
-        if bounds and (few := _if_few(connection, parts)) is not None:
-            return few
-    return None
+def _few_in_range(
+    connection: sql.Connection, wanted: Filter, bounds: Sequence[Condition]
+) -> sql.Subquery | None:
+    parts = [sql.and_(cases.c.state == state, *bounds) for state in filters.states(wanted)]
+    return _if_few(connection, parts) if bounds else None
+
+
+def _are_many(connection: sql.Connection, parts: Sequence[Condition], many: int) -> bool:
+    counted = [sql.select(cases.c.state).where(part) for part in parts]
+    return bool(counted) and count_to(connection, many, sql.union_all(*counted)) == many
 
 
 def _if_few(connection: sql.Connection, parts: Sequence[Condition]) -> sql.Subquery | None:
     """The cases of these stretches of an index, unless they are many."""
-    counted = sql.union_all(*(sql.select(cases.c.state).where(part) for part in parts))
-    if count_to(connection, FEW, counted) == FEW:
+    if _are_many(connection, parts, FEW):
         return None
     found = (sql.select(cases.c.id, cases.c.priority).where(part) for part in parts)
     return sql.union_all(*found).limit(FEW).subquery()
 
 
-def _first_too_new(connection: sql.Connection, wanted: Filter) -> int | None:
-    """A case that was opened after `until`, as were all that follow it."""
-    if not wanted.until:
-        return None
-    is_later = cases.c.opened_at >= filters.seconds(wanted.until) + _CLOCKS_APART_SECONDS
-    later = sql.select(cases.c.id).where(is_later).order_by(cases.c.opened_at).limit(1)
-    found = (connection.scalar(later.where(cases.c.state == s)) for s in filters.states(wanted))
-    return min(filter(None, found), default=None)
+def _in_period(
+    connection: sql.Connection, wanted: Filter, case: sql.ColumnElement[int]
+) -> Iterator[Condition]:
+    """Bounds on ids, from cases that were opened just outside the period."""
+
+    def nearest(is_outside: Condition, order: sql.ColumnElement[Any]) -> list[int]:
+        first = sql.select(cases.c.id).where(is_outside).order_by(order).limit(1)
+        found = (connection.scalar(first.where(cases.c.state == s)) for s in filters.states(wanted))
+        return list(filter(None, found))
+
+    at, slack = cases.c.opened_at, _CLOCKS_APART_SECONDS
+    if wanted.since and (ids := nearest(at < filters.seconds(wanted.since) - slack, at.desc())):
+        yield case > max(ids)
+    if wanted.until and (ids := nearest(at >= filters.seconds(wanted.until) + slack, at.asc())):
+        yield case < min(ids)

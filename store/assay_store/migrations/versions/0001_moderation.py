@@ -50,7 +50,13 @@ def upgrade() -> None:
         sql.Column("held_until", sql.Double()),
         sql.Column("decision_id", sql.BigInteger()),
         sql.Column("outcome", sql.Text()),
+        sql.Column("grade", sql.BigInteger()),
         sql.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "cases_by_grade",
+        "cases",
+        ["state", "grade", "priority", "id", "score", "opened_at", "lane", "kind", "outcome"],
     )
     op.create_index("cases_by_age", "cases", ["state", "opened_at"])
     _create_sparse_index("cases_by_holder", "cases", "holder")
