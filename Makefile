@@ -4,7 +4,7 @@ UV := $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
 SOURCES := pyproject.toml requirements.lock
 
-.PHONY: run test setup lint bench bench-stream papers screenshots kafka lock
+.PHONY: run test setup lint bench bench-stream bench-store papers screenshots kafka lock
 
 run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
@@ -27,6 +27,9 @@ bench: setup
 
 bench-stream: setup
 	PYTHONPATH=deploy/kafka $(BIN)/python -m benchmarks.stream $(ARGS)
+
+bench-store: setup
+	PYTHONPATH=deploy/kafka $(BIN)/python -m benchmarks.store $(ARGS)
 
 papers: setup
 	$(BIN)/python -m benchmarks.papers $(ARGS)

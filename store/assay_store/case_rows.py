@@ -54,6 +54,11 @@ class CaseRow:
             + 0.2 * math.log2(1 + self.reports)
         )
 
+    @property
+    def is_cleared(self) -> bool:
+        """Its decision is that the flag was wrong."""
+        return self.outcome in ("not_misinformation", "satire")
+
     def holder_at(self, now: float) -> str | None:
         return self.holder if (self.held_until or 0) > now else None
 

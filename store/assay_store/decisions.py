@@ -58,6 +58,8 @@ def decide(
     with database.writing() as connection:
         case = existing(connection, case_id)
         _require_decidable(actor, case, outcome, replaces)
+        if case.outcome and outcome != "escalate" and not actor.is_admin:
+            _require_never_escalated(connection, case)
         named = _named_wordings(connection, case, wording_ids)
         [row] = _decide(connection, actor, [case], outcome, note, named)
     return decision_of(row)
@@ -83,7 +85,9 @@ def decide_all(
         passed_over = {case: "there is no such case" for case in ids if case not in found}
         for case in found.values():
             try:
-                _require_decidable(actor, case, outcome, None if case.outcome else case.decision_id)
+                if case.outcome and case.state != "escalated":
+                    raise ConflictError(f"case {case.id} is decided. Change that on its own page")
+                _require_decidable(actor, case, outcome, case.decision_id)
             except (ConflictError, ForbiddenError) as error:
                 passed_over[case.id] = str(error)
         ready = [found[case] for case in dict.fromkeys(ids) if case not in passed_over]
@@ -144,6 +148,16 @@ def _require_decidable(actor: Actor, case: CaseRow, outcome: Outcome, replaces: 
     # Deciding is what an escalation asks for, so it need not be named.
     if replaces != case.decision_id and not (case.state == "escalated" and replaces is None):
         raise ConflictError(f"case {case.id} was decided meanwhile. Look at it again")
+
+
+def _require_never_escalated(connection: sql.Connection, case: CaseRow) -> None:
+    escalations = sql.select(decisions.c.id).where(
+        decisions.c.case_id == case.id,
+        decisions.c.outcome == "escalate",
+        decisions.c.undone_at.is_(None),
+    )
+    if connection.execute(escalations).first():
+        raise ForbiddenError(f"an admin settled case {case.id}. To change that, escalate it again")
 
 
 def _require_text(case: CaseRow) -> None:

@@ -16,7 +16,7 @@ from assay_store.database import Database, upsert
 from assay_store.erasure import delete_posts, keep_deletions
 from assay_store.lookups import insert, put_numbers, rows_with
 from assay_store.records import Sighting
-from assay_store.tables import bands, deletions, edits, items, wordings
+from assay_store.tables import bands, deletions, edits, items, rulings, wordings
 
 # Moderators wait while a transaction writes, so each is short: about 40 posts, or 4 articles.
 _ROWS_AT_ONCE = 1_000
@@ -67,6 +67,8 @@ class _Intake:
             row.case_id: copy_words(msgspec.json.decode(row.item, type=Item).wording)
             for row in having(items.c.id, leads, items.c.case_id, items.c.item)
         }
+        ruled = having(rulings.c.copy_key, self._wordings, rulings.c.outcome)
+        self._ruled = {row.copy_key for row in ruled if row.outcome}
         self._item_ids = iter(settings.take_numbers(connection, "items", len(rows)))
         self._last_case: int = settings.read(connection, "last.cases", 0)
         self._new_items: list[dict[str, Any]] = []
@@ -132,15 +134,21 @@ class _Intake:
         if verdict.score is not None:
             case.score = max(case.score or 0, verdict.score)
         case.count(row["source"], row["followers"], +1)
-        if row["source"] == "report" and case.state == "decided":
+        # A wording that the decision left out is still being flagged, and nobody would see that.
+        is_unsettled = case.is_cleared and row["copy_key"] not in self._ruled
+        if case.state == "decided" and (row["source"] == "report" or is_unsettled):
             case.state = "disputed"
         self._stored[identity] = case.id
         self._new_items.append(row | {"id": item_id, "case_id": case.id, "stored_at": self._now})
         return case.id
 
     def _nearest(self, one: Arrival) -> CaseRow | None:
-        """Compared with a case's lead alone, so that a case cannot drift through a chain."""
+        """Compared with a case's lead alone, so that a case cannot drift through a chain.
+
+        A cleared case takes no new wording: the difference may be what made it harmless.
+        """
         near = {self._bands[band] for band in one.bands if band in self._bands}
+        near = {case for case in near if not self._cases[case].is_cleared}
         alike = [(similarity.likeness(one.words, self._lead_words[case]), case) for case in near]
         likeness, best = max(alike, default=(0, 0))
         return self._cases[best] if likeness else None

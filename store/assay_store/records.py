@@ -9,7 +9,8 @@ from assay import Item, Verdict
 from assay.evidence import Ruling
 from assay.item import Kind
 
-# `disputed` is decided, and reported by a reader since. `erased` lost its text while undecided.
+# `disputed` is decided, and since reported, or flagged in a wording that the decision left out.
+# `erased` lost its text while undecided.
 State: TypeAlias = Literal["open", "escalated", "disputed", "decided", "erased"]
 # A case is among the reports once a reader has reported it.
 Lane: TypeAlias = Literal["flags", "reports"]

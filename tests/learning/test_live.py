@@ -91,6 +91,7 @@ def test_a_damaged_copy_is_not_served_and_is_tried_again(
         sound = connection.scalar(sql.select(chunks.c.data).where(start))
         connection.execute(sql.update(chunks).where(start).values(data=sound[::-1]))
     with LiveScorer(small, sqlite) as live:
+        wait_until(lambda: overview(sqlite).processes)
         assert "does not match its hash" in failures(sqlite)[model]
         assert live.current.model == small.model
         with sqlite.writing() as connection:

@@ -124,3 +124,11 @@ def test_the_audit_log_can_be_filtered_and_paged_but_not_changed(database):
         actions(who="bob") == actions(action="decide") == actions(before=3, limit=1) == ["decide"]
     )
     assert "garlic" not in repr(audit.entries(database, audit.AuditFilter()))
+
+
+def test_a_moderator_cannot_overrule_the_admin_who_settled_an_escalation(database):
+    decisions.decide(database, ANN, case := stored(database), "escalate")
+    settled = decisions.decide(database, ADMIN, case, "misinformation")
+    with pytest.raises(ForbiddenError, match="escalate it again"):
+        decisions.decide(database, ANN, case, "satire", replaces=settled.id)
+    assert decisions.decide(database, ANN, case, "escalate", replaces=settled.id).id == 3

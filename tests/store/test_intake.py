@@ -97,3 +97,17 @@ def test_a_post_takes_the_lead_from_a_readers_account_of_it(database):
 def test_very_long_texts_share_a_case_only_if_they_are_copies(sqlite):
     text = " ".join(map(distinct_text, range(2_000)))
     assert [stored(sqlite, form) for form in (text, text.upper(), f"{text} wow")] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("outcome", ["misinformation", "not_misinformation", "satire"])
+def test_only_a_confirmed_case_takes_in_a_new_wording_unseen(database, outcome):
+    case = stored(database, f"My uncle believes: {CLAIM}")
+    decisions.decide(database, ANN, case, outcome)
+    assert (stored(database) == case) == (outcome == "misinformation")
+
+
+def test_a_wording_that_a_clearing_left_out_brings_its_case_back(database):
+    case, _ = stored(database, hedged := f"My uncle believes: {CLAIM}"), stored(database)
+    decisions.decide(database, ANN, case, "not_misinformation")
+    assert (stored(database, hedged), case_file(database, case).case.state) == (case, "decided")
+    assert (stored(database), case_file(database, case).case.state) == (case, "disputed")

@@ -25,7 +25,7 @@ def test_a_decision_rules_on_the_lead_or_on_the_texts_that_it_names(database):
     first = decisions.decide(database, ADMIN, case, "misinformation")
     assert rulings(database, CLAIM, VARIANT) == ["misinformation", None]
     both = [wording.id for wording in case_file(database, case).wordings]
-    second = decisions.decide(database, ANN, case, "satire", wording_ids=both, replaces=first.id)
+    second = decisions.decide(database, ADMIN, case, "satire", wording_ids=both, replaces=first.id)
     assert rulings(database, CLAIM, VARIANT) == ["satire", "satire"]
     decisions.undo(database, ANN, second.batch)
     assert rulings(database, CLAIM, VARIANT) == ["misinformation", None]

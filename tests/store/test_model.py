@@ -179,7 +179,8 @@ class Store(RuleBasedStateMachine):
             elif latest[case.id].outcome == "escalate":
                 assert case.state == "escalated"
             else:
-                assert case.state == "decided" or (case.state == "disputed" and case.reports)
+                may_be_disputed = case.reports or case.outcome == "satire"
+                assert case.state == "decided" or (case.state == "disputed" and may_be_disputed)
             lead = [
                 text for text in own if copy_key(Item(text=text)) == items[case.lead_id].copy_key
             ]
