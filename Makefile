@@ -9,9 +9,10 @@ SOURCES := pyproject.toml requirements.lock
 run: .venv/.serving
 	$(BIN)/assay serve $(ARGS)
 
-# Without npm, the tests that need axe are skipped, and say so.
+# Without npm, the tests that need axe are skipped, and say so. OpenMP's threads spin while they
+# wait, so two trainings at once would each take ten times as long.
 test: setup $(if $(shell command -v npm),node_modules/.installed)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 setup: .venv/.everything
 

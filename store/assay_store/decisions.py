@@ -18,6 +18,7 @@ from assay_store.errors import ConflictError, ForbiddenError, NotFoundError
 from assay_store.leases import existing, require_available
 from assay_store.lookups import insert, rows_with
 from assay_store.records import Actor, Decision, Filter, Outcome, moment
+from assay_store.settling import settle
 from assay_store.tables import cases, decisions, items, notes, wordings
 
 # More than one person can have looked over, and one transaction should hold.
@@ -113,7 +114,7 @@ def undo(database: Database, actor: Actor, batch: int) -> list[int]:
             )
         undone = sql.update(decisions).where(decisions.c.id.in_([row.id for row in latest]))
         connection.execute(undone.values(undone_at=time.time()))
-        _settle(
+        settle(
             connection,
             actor,
             "undo",
@@ -207,63 +208,8 @@ def _decide(
         _add_notes(connection, actor, chosen, note)
     for case in chosen:
         case.release()
-    _settle(connection, actor, "decide", chosen, rows)
+    settle(connection, actor, "decide", chosen, rows)
     return rows
-
-
-def _settle(
-    connection: sql.Connection,
-    actor: Actor,
-    action: str,
-    changed: Sequence[CaseRow],
-    made: Sequence[dict[str, Any]],
-) -> None:
-    """Work each case's state and lessons out afresh from its decisions, so an undo is exact."""
-    query = sql.select(decisions).order_by(decisions.c.id)
-    history = rows_with(connection, query, decisions.c.case_id, (case.id for case in changed))
-    latest = {row.case_id: row for row in history if not row.undone_at}
-    standing = {
-        row.case_id: row for row in history if not row.undone_at and row.outcome != "escalate"
-    }
-    for case in changed:
-        case.decision_id = latest[case.id].id if case.id in latest else None
-        case.outcome = standing[case.id].outcome if case.id in standing else None
-        if case.lead_id is not None and case.id in latest and latest[case.id].outcome == "escalate":
-            case.state = "escalated"
-        else:
-            case.state = "decided" if case.outcome else "open" if case.lead_id else "erased"
-        if action == "undo" and case.state == "decided" and case.reports:
-            case.state = (
-                "disputed" if _is_reported_since(connection, standing[case.id]) else "decided"
-            )
-    case_rows.save(connection, changed)
-    if any(row["outcome"] != "escalate" for row in made):
-        lessons.draw(connection, history, standing)
-    acts = [
-        audit.Act(
-            actor.name,
-            action,
-            case.id,
-            row["model"],
-            {
-                "decision": row["id"],
-                "outcome": row["outcome"],
-                "batch": row["batch"],
-                "standing": case.outcome,
-                "is_example": case.is_example,
-            },
-        )
-        for case, row in zip(changed, made, strict=True)
-    ]
-    audit.record(connection, *acts)
-
-
-def _is_reported_since(connection: sql.Connection, decision: sql.Row[Any]) -> bool:
-    reports = sql.select(items.c.stored_at).where(
-        items.c.case_id == decision.case_id, items.c.source == "report"
-    )
-    latest: float = connection.execute(reports.order_by(items.c.id.desc()).limit(1)).scalar_one()
-    return bool(latest > decision.at)
 
 
 def _add_notes(

@@ -39,6 +39,7 @@ def test_an_admin_registers_promotes_and_rolls_back_and_reads_the_dashboard(
         expect(page.get_by_text("Too few held-out cases")).to_be_visible(timeout=30_000)
         press("Promote")
         wait_until(lambda: model_of(second) in get(f"{url}/readyz")[1])
+        page.goto(f"{url}/models")
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
         press("Roll back")
         wait_until(lambda: model_of(first) in get(f"{url}/readyz")[1])
@@ -54,5 +55,6 @@ def test_an_admin_registers_promotes_and_rolls_back_and_reads_the_dashboard(
         page.get_by_label("Flag from").fill("0.2")
         press("Preview")
         expect(page.get_by_text("is not known")).to_be_visible()
+        page.wait_for_load_state()
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
     assert complaints == []

@@ -27,7 +27,7 @@ def test_a_decision_rules_on_the_lead_or_on_the_texts_that_it_names(database):
     both = [wording.id for wording in case_file(database, case).wordings]
     second = decisions.decide(database, ADMIN, case, "satire", wording_ids=both, replaces=first.id)
     assert rulings(database, CLAIM, VARIANT) == ["satire", "satire"]
-    decisions.undo(database, ANN, second.batch)
+    decisions.undo(database, ADMIN, second.batch)
     assert rulings(database, CLAIM, VARIANT) == ["misinformation", None]
 
 
@@ -55,7 +55,7 @@ def test_a_ruling_outlives_its_text_and_a_new_copy_finds_its_case(database):
     variant = [w.id for w in case_file(database, case).wordings if w.text == VARIANT]
     second = decisions.decide(database, ANN, case, "satire", wording_ids=variant, replaces=first.id)
     erasure.delete_posts(database, ["x:1"])
-    decisions.undo(database, ANN, second.batch)
+    decisions.undo(database, ADMIN, second.batch)
     assert rulings(database, CLAIM, VARIANT) == ["misinformation", None]
     assert stored(database) == case
 
