@@ -28,7 +28,6 @@ def main() -> None:
     if not (options.data / "ordinary").exists():
         sys.exit(f"error: no data in {options.data}. Set ASSAY_DATA to the data folder")
     with tempfile.TemporaryDirectory() as folder, LocalBroker(Path(folder), free_port()) as broker:
-        os.environ["ASSAY_DB"] = str(Path(folder, "assay.db"))
         for name in options.only or _PARTS:
             _PARTS[name](broker, options)
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -29,7 +30,10 @@ def wait_for(condition: Callable[[], object]) -> None:
 
 class Job:
     def __init__(self, options: Sequence[str]) -> None:
-        self._command = [sys.executable, "-m", "assay_cli", "stream", *options]
+        # A new store each time: posts that one already has cost nothing to store.
+        self._folder = tempfile.TemporaryDirectory()
+        store = ["--db", f"{self._folder.name}/assay.db"]
+        self._command = [sys.executable, "-m", "assay_cli", "stream", *options, *store]
         self.log: list[dict[str, Any]] = []
         self.start()
 
@@ -40,6 +44,7 @@ class Job:
         self.process.terminate()
         self.process.wait()
         self._follower.join()
+        self._folder.cleanup()
 
     def start(self) -> None:
         self._pids: dict[str, int] = {}
