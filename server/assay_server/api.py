@@ -6,10 +6,10 @@ import json
 import msgspec
 from aiohttp import web
 
-from assay import Item, Verdict
+from assay import Verdict
 from assay.errors import InputError, MalformedError, TooLargeError
-from assay.formats.decoding import Message, decode
-from assay.formats.messages import read_message
+from assay.formats.decoding import decode
+from assay.formats.messages import require_post
 from assay.formats.page import read_page
 from assay.limits import MAX_EXPLAINED_ITEMS, MAX_REQUEST_ITEMS
 from assay_server.batching import BATCHER
@@ -39,7 +39,7 @@ async def score(request: web.Request) -> web.Response:
     if request.content_type == "text/html":
         item = await asyncio.to_thread(read_page, body)
     else:
-        item = _item(_json_text(body))
+        item = require_post(_json_text(body)).item
     [verdict] = await request.app[BATCHER].score([item], explain=explain)
     return _json(verdict)
 
@@ -53,19 +53,12 @@ async def score_batch(request: web.Request) -> web.Response:
     items, errors = {}, []
     for index, message in enumerate(messages):
         try:
-            items[index] = _item(message)
+            items[index] = require_post(message).item
         except InputError as error:
             errors.append(input_problem(error, index))
     scored = await request.app[BATCHER].score(list(items.values()), explain=explain)
     verdicts = dict(zip(items, scored, strict=True))
     return _json(BatchResponse([verdicts.get(index) for index in range(len(messages))], errors))
-
-
-def _item(message: Message) -> Item:
-    item = read_message(message)
-    if item is None:
-        raise InputError("this field is required, and a deletion or a notice has none", "text")
-    return item
 
 
 def _json_text(body: bytes) -> str:

@@ -1,7 +1,7 @@
 """The OpenAPI document, made from the routes' declarations and the records that they name."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -39,11 +39,12 @@ _SECURITY = {
 @routes.raw("GET", "/openapi.json", "nothing")
 async def openapi(request: web.Request) -> web.Response:
     """This document"""
-    return web.json_response(_document(request.app[ROUTES].values()))
+    return web.json_response(_document(request.app))
 
 
-def _document(declared: Iterable[Route]) -> dict[str, Any]:
-    shapes = [(route, shape_of(route)) for route in declared if not route.is_page]
+@lru_cache(maxsize=1)
+def _document(app: web.Application) -> dict[str, Any]:
+    shapes = [(route, shape_of(route)) for route in app[ROUTES].values() if not route.is_page]
     schemas = _Schemas([Problem, *(kind for _, shape in shapes for kind in shape.types())])
     paths: dict[str, dict[str, Any]] = {}
     for route, shape in shapes:

@@ -11,7 +11,6 @@ from assay_store.tables import cases, items, rulings, wordings
 
 def remove(database: Database, who: str) -> int:
     """How many cases left. Each ends as `erased`, and the same texts later open new ones."""
-    # No index serves this, so it is read outside the writers' turn.
     with database.reading() as connection:
         present = sql.select(cases.c.id).where(cases.c.is_example, cases.c.state != "erased")
         ids = list(connection.scalars(present))

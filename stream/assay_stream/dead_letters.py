@@ -22,8 +22,7 @@ class Packer:
     def __init__(self, topic: str, letters: Sequence[tuple[Incoming, str]]) -> None:
         self._topic = topic
         self._letters = letters
-        self._whole_below: float = float("inf")
-        self._part_bytes = _LARGEST_PART
+        self._part_bytes: int | None = None
 
     def records(self) -> Iterator[Outgoing]:
         for message, error in self._letters:
@@ -33,7 +32,7 @@ class Packer:
                 (ORIGIN, message.origin.encode()),
             ]
             whole = Outgoing(self._topic, message.value, message.key, own + cause)
-            if size_of(whole) < self._whole_below:
+            if self._part_bytes is None or size_of(whole) < self._part_bytes:
                 yield whole
                 continue
             # The key and the headers may be what is large, so they are cut up too.
@@ -49,7 +48,7 @@ class Packer:
         size = min(size_of(refusal.record) // 2, _LARGEST_PART)
         if refusal.record.topic != self._topic or size < _SMALLEST_PART:
             raise refusal
-        self._whole_below = self._part_bytes = size
+        self._part_bytes = size
 
 
 class Unpacker:

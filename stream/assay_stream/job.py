@@ -15,6 +15,7 @@ from kafka.errors import KafkaError
 
 from assay import AssayError
 from assay_store.errors import StoreError
+from assay_stream.backoff import OUTAGE
 from assay_stream.broker import Broker, require_uncompacted
 from assay_stream.dead_letters import ORIGIN, Packer
 from assay_stream.desk import Desk
@@ -34,7 +35,6 @@ from assay_stream.writer import (
 
 log = logging.getLogger(__name__)
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15.0
 _CAUSES: dict[type[Exception], Cause] = {ModelError: "model", StoreError: "database"}
 
 
@@ -66,7 +66,7 @@ class Worker:
     stop: Stop
     # Until then a failure is more likely a mistake in the options than an outage, and is raised.
     has_started: bool = False
-    _pause: float = _FIRST_PAUSE
+    _failures: int = 0
     _model: str | None = None
 
     def run(self) -> None:
@@ -79,13 +79,14 @@ class Worker:
                     raise error if isinstance(error, AssayError) else self._refusal(error) from None
                 cause = _CAUSES.get(type(error), "broker")
                 self.report(Failed(cause))
+                self._failures += 1
+                pause = OUTAGE(self._failures)
                 log.warning(
                     "%s. Nothing is lost: trying again in %g s.",
-                    *(error, self._pause),
+                    *(error, pause),
                     extra=event("retry", cause=cause),
                 )
-                self.stop.sleep(self._pause)
-                self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+                self.stop.sleep(pause)
 
     def _work(self) -> None:
         with self._connect() as (consumer, intake, writer):
@@ -96,7 +97,7 @@ class Worker:
                 self.report(Progress(intake.is_reading, intake.lag(batch)))
                 if batch:
                     self._handle(batch, consumer, writer)
-                    self._pause = _FIRST_PAUSE
+                    self._failures = 0
 
     def _announce_model(self) -> None:
         if (scorer := self.desk.scorer).model != self._model:

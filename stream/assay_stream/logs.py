@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
@@ -11,6 +12,11 @@ LogFormat: TypeAlias = Literal["json", "text"]
 def event(name: str, **fields: Any) -> dict[str, Any]:
     """The `extra` of a log call. No field may hold a post's text, or a secret."""
     return {"fields": {"event": name, **fields}}
+
+
+def log_totals(log: logging.Logger, name: str, totals: Mapping[str, int]) -> None:
+    counts = ", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in totals.items())
+    log.info("%s: %s.", name.capitalize(), counts, extra=event(name, **totals))
 
 
 class JsonFormatter(logging.Formatter):

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 import prometheus_client as prometheus
 
 from assay.metrics import VerdictMetrics
-from assay_stream.logs import event
+from assay_stream.logs import log_totals
 from assay_stream.reports import Cause, Committed, Failed, Loaded, Progress, Report
 
 log = logging.getLogger(__name__)
@@ -84,8 +84,7 @@ class Monitor(VerdictMetrics):
 
     def log_totals(self, name: str) -> None:
         self._logged_at = time.monotonic()
-        counts = (f"{count:,} {what.replace('_', ' ')}" for what, count in self.totals.items())
-        log.info("%s: %s.", name.capitalize(), ", ".join(counts), extra=event(name, **self.totals))
+        log_totals(log, name, self.totals)
 
     def _count(self, batch: Committed) -> None:
         self.observe_batch(batch.verdicts)

@@ -41,6 +41,19 @@ def replay(
     unpacker = Unpacker(to)
     # The same id in every run, so that of two at once, the later shuts the earlier out.
     transactions = Transactions(group, WRITE_SECONDS) if exactly_once else None
+
+    def replay_partition(
+        consumer: KafkaConsumer, writer: Writer, partition: TopicPartition, done: int, end: int
+    ) -> None:
+        for records in _slices(consumer, partition, end, stop):
+            messages = _unpack(unpacker, records, done, totals)
+            if (offset := records[-1].offset + 1) <= done:
+                continue
+            offsets = {partition: OffsetAndMetadata(offset)}
+            _write(writer, messages, Position(offsets, consumer.group_metadata()), totals)
+            if not exactly_once:
+                consumer.commit(offsets, timeout_ms=ANSWER_MS)
+
     try:
         with broker.consumer(group_id=group) as consumer:
             partitions = partitions_to_read(consumer, topic)
@@ -49,14 +62,8 @@ def replay(
                 # A letter that fails again comes back behind these, and waits for the next run.
                 for partition, end in consumer.end_offsets(partitions, ANSWER_MS).items():
                     done = 0 if again else consumer.committed(partition, timeout_ms=ANSWER_MS) or 0
-                    for records in _slices(consumer, partition, end, stop) if done < end else ():
-                        messages = _unpack(unpacker, records, done, totals)
-                        if (offset := records[-1].offset + 1) > done:
-                            offsets = {partition: OffsetAndMetadata(offset)}
-                            position = Position(offsets, consumer.group_metadata())
-                            _write(writer, messages, position, totals)
-                            if not exactly_once:
-                                consumer.commit(offsets, timeout_ms=ANSWER_MS)
+                    if done < end:
+                        replay_partition(consumer, writer, partition, done, end)
     except KafkaError as error:
         raise BrokerError(f"Kafka failed ({error}). Run the command again to go on") from error
     return totals

@@ -72,6 +72,13 @@ def read_post(raw: Message) -> Post | None:
     return posts[0] if posts else None
 
 
+def require_post(raw: Message) -> Post:
+    """For a caller who waits for an answer about this one post."""
+    if (post := read_post(raw)) is None:
+        raise InputError("this field is required, and a deletion or a notice has none", "text")
+    return post
+
+
 def separate(raw: bytes) -> Sequence[bytes]:
     """A page of posts as one message for each. Any other message as it is."""
     messages, size = [], 0

@@ -13,7 +13,7 @@ from assay_server.console.case_page import Draft, case_page
 from assay_server.console.forms import read_as_typed
 from assay_server.console.views import View
 from assay_server.moderation import cases, deciding, lists
-from assay_server.problems import input_problem
+from assay_server.problems import problem_of
 from assay_server.routing import CALLER, Routes, from_fields, path_number, redirect
 from assay_store.errors import ConflictError, ForbiddenError, StoreError
 
@@ -51,10 +51,9 @@ def _on_case(name: str) -> Callable[[_Step], _Step]:
             form = await read_as_typed(request)
             try:
                 return redirect(await asyncio.to_thread(step, request, case_id, form, view))
-            except InputError as error:
-                refusal, status = str(error), input_problem(error).status
-            except (ConflictError, ForbiddenError) as error:
-                refusal, status = str(error), 409 if isinstance(error, ConflictError) else 403
+            except (InputError, ConflictError, ForbiddenError) as error:
+                problem, _ = problem_of(error)
+                refusal, status = problem.detail, problem.status
             except StoreError:
                 refusal, status = "the database is busy or down. Try again", 503
             draft = Draft(refusal, status, form.get("note", ""), form.getall("wordings", []))

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from assay_server.console.rendering import render
 from assay_server.learning import bundles, numbers
+from assay_server.problems import problem_of
 from assay_server.routing import CALLER, Routes, from_fields, read_form, redirect
 from assay_server.state import DATABASE, LIVE
 from assay_store.bundles import processes
@@ -40,7 +41,8 @@ async def act(request: web.Request) -> web.Response:
     try:
         await asyncio.to_thread(_act, request, form)
     except (ConflictError, NotFoundError) as error:
-        return await _page(request, 409 if isinstance(error, ConflictError) else 404, str(error))
+        problem, _ = problem_of(error)
+        return await _page(request, problem.status, problem.detail)
     return redirect(f"/models#{form.model}" if form.action == "compare" else "/models")
 
 

@@ -42,13 +42,10 @@ async def audit_as_csv(request: web.Request) -> web.Response:
 
 
 def _cases(database: Database, wanted: Filter) -> Iterator[list[Case]]:
-    # A case with two matching texts can be on two pages of a search.
-    seen: set[int] = set()
     after = None
     while True:
         page = queue.page(database, wanted, after, _AT_ONCE)
-        yield [case for case in page.cases if case.id not in seen]
-        seen.update(case.id for case in page.cases)
+        yield page.cases
         if not (after := page.next):
             return
 

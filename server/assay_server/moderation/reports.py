@@ -11,7 +11,7 @@ from assay.copies import copy_key
 from assay.errors import InputError, TooLargeError
 from assay.formats.decoding import decode, encode, within
 from assay.formats.events import Platform, Post, key_of
-from assay.formats.messages import read_post
+from assay.formats.messages import require_post
 from assay.limits import MAX_COMMENT_CHARS, MAX_REPORT_DETAIL_BYTES
 from assay_server.access import addresses
 from assay_server.batching import BATCHER
@@ -62,8 +62,7 @@ def read_report(body: bytes) -> tuple[Post, Remarks]:
 
 
 def _post(message: bytes) -> Post:
-    if (post := read_post(message)) is None:
-        raise InputError("this field is required, and a deletion or a notice has none", "text")
+    post = require_post(message)
     if not post.item.wording.strip():
         raise InputError("a report needs a text for the moderators to read", "text")
     details = {name: encode(getattr(post.item, name)) for name in post.item.__struct_fields__}

@@ -7,15 +7,14 @@ from collections.abc import Iterator, Sequence
 from kafka.errors import AuthorizationError
 
 from assay import AssayError
+from assay_stream.backoff import OUTAGE
 from assay_stream.broker import Broker, BrokerError
-from assay_stream.feeds.backoff import doubling
 from assay_stream.logs import event
 from assay_stream.stopping import Stop
 from assay_stream.writer import Outgoing, OversizeError, Writer, size_of
 
 log = logging.getLogger(__name__)
 
-_PAUSES = doubling(0.25, 15)
 # A topic's limit counts compressed bytes, so one large record that fitted vouches for no other.
 _ALWAYS_ALONE_BYTES = 64 * 1024
 
@@ -75,7 +74,7 @@ class Outlet:
                 raise
             except AssayError as error:
                 self.close()
-                self._wait_after(error, _PAUSES(failures))
+                self._wait_after(error, OUTAGE(failures))
 
     def _wait_after(self, error: AssayError, pause: float) -> None:
         if isinstance(error.__cause__, AuthorizationError) and not self._has_written:

@@ -13,7 +13,7 @@ from assay_stream.arrivals import arriving
 from assay_stream.feeds.outlet import Outlet
 from assay_stream.feeds.received import Arrival, Mark, Received, Source
 from assay_stream.feeds.routing import route
-from assay_stream.logs import event
+from assay_stream.logs import event, log_totals
 from assay_stream.stopping import Stop
 from assay_stream.writer import Outgoing
 
@@ -39,10 +39,10 @@ def pump(
             if acknowledge:
                 acknowledge([e.mark for e in entries if isinstance(e, Received) and e.mark])
             if time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:
-                _log_totals("progress", totals)
+                log_totals(log, "progress", totals)
                 logged_at = time.monotonic()
     finally:
-        _log_totals("stopped", totals)
+        log_totals(log, "stopped", totals)
     return totals
 
 
@@ -80,8 +80,3 @@ def _send(entries: Arrival, outlet: Outlet) -> Counter[str]:
 def _size(arrival: Arrival) -> int:
     values = sum(len(entry.value) for entry in arrival if isinstance(entry, Received))
     return values + _ENTRY_BYTES * len(arrival)
-
-
-def _log_totals(name: str, totals: Counter[str]) -> None:
-    counts = ", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in totals.items())
-    log.info("%s: %s.", name.capitalize(), counts, extra=event(name, **totals))

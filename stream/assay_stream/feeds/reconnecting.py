@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from assay import AssayError
-from assay_stream.feeds.backoff import Schedule
+from assay_stream.backoff import Schedule
 from assay_stream.feeds.received import Arrival
 from assay_stream.logs import event
 from assay_stream.stopping import Stop

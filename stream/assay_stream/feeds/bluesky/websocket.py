@@ -14,7 +14,7 @@ import aiohttp
 
 from assay import AssayError
 from assay.limits import MAX_MESSAGE_BYTES
-from assay_stream.feeds.backoff import doubling
+from assay_stream.backoff import doubling
 from assay_stream.feeds.endpoint import USER_AGENT, Endpoint
 from assay_stream.feeds.reconnecting import DisconnectedError, UnreachableError
 from assay_stream.logs import event

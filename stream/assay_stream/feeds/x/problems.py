@@ -7,7 +7,7 @@ from http import HTTPStatus
 import msgspec
 
 from assay import AssayError
-from assay_stream.feeds.backoff import doubling, linear
+from assay_stream.backoff import doubling, linear
 from assay_stream.feeds.reconnecting import DisconnectedError
 
 NETWORK_PAUSES = linear(0.25, 16)

@@ -15,3 +15,7 @@ def linear(step: float, ceiling: float) -> Schedule:
 
 def doubling(first: float, ceiling: float) -> Schedule:
     return lambda failures: min(first * 2.0 ** min(failures - 1, _MOST_DOUBLINGS), ceiling)
+
+
+# For a broker, a database or a model that has failed.
+OUTAGE = doubling(0.25, 15.0)
