@@ -34,6 +34,10 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
         """One that new partitions set off is forgotten if a poll times out halfway through it."""
         self._coordinator.request_rejoin()
 
+    def forget_offset_answers(self) -> None:
+        """The answer to a `committed` that timed out is given to the next, however much later."""
+        self._coordinator._offset_fetch_futures.clear()
+
     def _open_network(self, **settings: Any) -> KafkaNetClient:
         self._network = network = KafkaNetClient(**settings)
         # The consumer's setting of this name never reaches its metadata requests.

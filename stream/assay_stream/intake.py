@@ -79,9 +79,10 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         self._rebalances += 1
+        self._consumer.forget_offset_answers()
         self._consumer.pause(*assigned)
         for partition in assigned:
-            # With a position, kafka-python asks for none. It may reuse an old answer to that.
+            # With a position, kafka-python asks for none by itself.
             self._consumer.seek(partition, 0)
 
     @property
