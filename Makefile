@@ -27,8 +27,8 @@ lint: setup node_modules/.installed
 extension: .venv/.serving
 	$(BIN)/python -m assay_server.extension.package dist
 
-bench: setup
-	$(BIN)/python -m benchmarks $(ARGS)
+bench: .venv/.peers
+	PYTHONPATH=deploy/kafka $(BIN)/python -m benchmarks.speed $(ARGS)
 
 bench-evidence: setup
 	$(BIN)/python -m benchmarks.facts
@@ -55,7 +55,7 @@ kafka:
 	$(PYTHON) deploy/kafka/local_broker.py $(ARGS)
 
 lock: $(UV)
-	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --universal \
+	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --group bench --universal \
 		--python-version 3.14 --generate-hashes --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock $(ARGS)
 
@@ -72,6 +72,10 @@ $(UV):
 .venv/.everything: $(SOURCES) | $(UV)
 	$(INSTALL) --editable ".[train]" --group dev
 	@touch $@ .venv/.serving
+
+.venv/.peers: .venv/.everything
+	$(INSTALL) --group bench
+	@touch $@
 
 node_modules/.installed: package.json package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -1,1 +1,1 @@
-"""Assay and its peers, timed side by side. `make bench` runs it."""
+"""Benchmarks. `make bench` runs those of speed."""

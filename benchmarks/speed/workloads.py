@@ -1,0 +1,128 @@
+"""What is scored: a bundle, the rows that it learned from, and rows that it has not seen."""
+
+import logging
+import os
+import random
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from assay import Item, Scorer
+from assay.bundle import DEFAULT_BUNDLE, read_manifest
+from assay.item import Kind
+from assay_training.checkpoints import digest
+from assay_training.data import Example, Split, labels_of, read_labelled
+from assay_training.recipe_files import load_recipe
+from assay_training.rows import read_rows
+from assay_training.sources import Sources, find_files
+from assay_training.splits import make_splits
+from benchmarks.speed.distinct import laps, routes_in
+
+log = logging.getLogger(__name__)
+
+NAMES = ("constraint", "default")
+# Every set whose rows have authors and a `test` split, and every such set of articles.
+_WITH_AUTHORS = ("posts/antivax", "posts/monkeypox", "posts/pheme")
+_ARTICLES = ("articles/fake_only", "articles/horne", "articles/politifact", "articles/recovery")
+_CONSTRAINT = ("posts/constraint_train", "posts/constraint_val", "posts/constraint_test")
+_DECODER = msgspec.json.Decoder(Item)
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`cache` keeps what is trained or derived. `split` is `dev` while anything is being tuned."""
+
+    name: str
+    bundle: Path
+    cache: Path
+    split: Split = "test"
+    kind: Kind = "post"
+
+    @property
+    def title(self) -> str:
+        if self.name == "constraint":
+            return "`gated` on Constraint"
+        return "The default on " + ("articles" if self.kind == "article" else "posts with authors")
+
+    @cached_property
+    def rows(self) -> list[Example]:
+        """The real rows, shuffled. Accuracy is measured on these."""
+        return self.rows_of(self.split)
+
+    def rows_of(self, split: Split) -> list[Example]:
+        names = _ARTICLES if self.kind == "article" else _WITH_AUTHORS
+        files = read_labelled(_files(_CONSTRAINT if self.name == "constraint" else names))
+        rows = [r for r in chain(*files.values()) if r.split == split and r.fake is not None]
+        random.Random(0).shuffle(rows)
+        return rows
+
+    def accuracy(self, scores: Sequence[float | None]) -> float:
+        """Of a score for each of `rows`. An unscored row counts as called real."""
+        called_fake = np.array([score or 0 for score in scores]) >= 0.5
+        return float(np.mean(called_fake == labels_of(self.rows)))
+
+    def training_rows(self) -> list[Example]:
+        """Those of this kind that the bundle learned from."""
+        if self.name == "constraint":
+            recipe = load_recipe("gated")
+            train, val, test = _files(_CONSTRAINT)
+            sources = Sources([train], [val], [test])
+        else:
+            recipe = load_recipe("default")
+            sources = recipe.sources()
+        splits = make_splits(read_rows(sources), 2, recipe.seed, recipe.languages, recipe.held_out)
+        return [row for row in splits.train if row.item.inferred_kind == self.kind]
+
+    def items(self, count: int, start: int = 0) -> list[Item]:
+        """Distinct items for timing. Each has its position as its id, on every call."""
+        return [_DECODER.decode(line) for line in self.lines(count, start)]
+
+    def lines(self, count: int, start: int = 0) -> list[bytes]:
+        """The same items as lines of JSON."""
+        with self.stream(start + count).open("rb") as file:
+            return list(islice(file, start, start + count))
+
+    def stream(self, least: int) -> Path:
+        """A file of at least that many of them, which grows by whole laps as more are asked for."""
+        originals = [row.item for row in self.rows]
+        key = digest(read_manifest(self.bundle).model, originals)
+        path = self.cache / "items" / f"{self.name}-{self.kind}-{key}.jsonl"
+        lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+        if len(lines) >= least:
+            return path
+        log.info("Deriving %s distinct items for %s.", f"{least - len(lines):,}", self.name)
+        earlier = [_DECODER.decode(line).text for line in lines]
+        derived = laps(originals, routes_in(Scorer.load(self.bundle, "cpu")), earlier)
+        while len(lines) < least:
+            lines += [msgspec.json.encode(item) + b"\n" for item in next(derived)]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (draft := path.with_suffix(f".{os.getpid()}.draft")).write_bytes(b"".join(lines))
+        return draft.replace(path)
+
+
+def workload(name: str, cache: Path, split: Split = "test") -> Workload:
+    bundle = trained("gated", name, cache / "gated") if name == "constraint" else DEFAULT_BUNDLE
+    return Workload(name, bundle, cache, split)
+
+
+def trained(recipe: str, name: str, out: Path, *changes: str) -> Path:
+    """A bundle of the recipe, trained on a workload's rows unless `out` has one."""
+    if not (out / "manifest.json").exists():
+        options = [f"--set={change}" for change in changes]
+        if name == "constraint":
+            parts = zip(("data", "val", "test"), _files(_CONSTRAINT), strict=True)
+            options += [f"--{role}={path}" for role, path in parts]
+        command = [sys.executable, "-m", "assay_cli", "train", recipe, f"--out={out}", *options]
+        subprocess.run(command, check=True)
+    return out
+
+
+def _files(names: Iterable[str]) -> list[Path]:
+    return find_files(f"{name}.jsonl.gz" for name in names)
