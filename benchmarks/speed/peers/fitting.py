@@ -4,6 +4,9 @@ Settings are chosen by accuracy on the `dev` rows of the very sets that are then
 """
 
 import logging
+import random
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,12 @@ from assay_training.data import labels_of
 from benchmarks.speed.workloads import Workload
 
 log = logging.getLogger(__name__)
+
+# Two labels need few dimensions, and fewer are faster. One thread makes a fit repeatable.
+_FAST_TEXT = {"dim": 16, "lr": 0.5, "thread": 1, "verbose": 0}
+_SUBWORDS = ((0, 0), (3, 5), (2, 6))
+# Epochs times rows.
+_ROWS_SHOWN = (200_000, 600_000)
 
 
 def tfidf_for(workload: Workload) -> Path:
@@ -43,6 +52,40 @@ def tfidf_for(workload: Workload) -> Path:
             log.info("%s, lowercase=%s: %.2f%% on dev rows", svm, lowercase, 100 * accuracy)
     save(path, make_pipeline(*max(fits, key=lambda fit: fit[0])[1:]))
     return path
+
+
+def fast_text_for(workload: Workload) -> Path:
+    """For `fast_text.load`. Of settings that are as accurate, the one that is listed first wins."""
+    import fasttext  # noqa: PLC0415
+
+    from benchmarks.speed.peers import fast_text  # noqa: PLC0415
+
+    folder = _place(workload, "fasttext")
+    if folder.exists():
+        return folder
+    train, dev = workload.training_rows(), replace(workload, split="dev")
+    random.Random(0).shuffle(train)
+    (draft := folder.with_suffix(".draft")).mkdir(exist_ok=True)
+    lines, best = draft / "train.txt", 0.0
+    for lowercase in (True, False):
+        texts = fast_text.prepared([row.item.wording for row in train], lowercase=lowercase)
+        labelled = zip(labels_of(train), texts, strict=True)
+        lines.write_text("".join(f"{fast_text.LABELS[at]} {text}\n" for at, text in labelled))
+        for (minn, maxn), words, shown in product(_SUBWORDS, (1, 2), _ROWS_SHOWN):
+            settings = {"minn": minn, "maxn": maxn, "wordNgrams": words, "epoch": shown // len(train)}
+            model = fasttext.train_supervised(str(lines), **_FAST_TEXT, **settings)
+            predict = fast_text.predictor(model, lowercase=lowercase)
+            accuracy = dev.accuracy(predict([row.item.wording for row in dev.rows]))
+            log.info("%s, lowercase=%s: %.2f%% on dev rows", settings, lowercase, 100 * accuracy)
+            if accuracy > best:
+                best = accuracy
+                model.save_model(str(draft / fast_text.MODEL_FILE))
+                if lowercase:
+                    (draft / fast_text.LOWERCASE_MARK).touch()
+                else:
+                    (draft / fast_text.LOWERCASE_MARK).unlink(missing_ok=True)
+    lines.unlink()
+    return draft.rename(folder)
 
 
 def _place(workload: Workload, name: str) -> Path:
