@@ -8,6 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +18,7 @@ from pathlib import Path
 import msgspec
 
 from assay import AssayError
-from assay.graphs import usable_cores
+from assay.machine import usable_cores
 from benchmarks.speed import page, workloads
 from benchmarks.speed.results import Run
 from benchmarks.speed.sections import SECTIONS
@@ -37,6 +40,11 @@ def main() -> None:
         }
     except AssayError as error:
         sys.exit(f"error: {error}")
+    if options.prepare:
+        for load in loads.values():
+            with _run(trial=options.trial) as run:
+                import_module("benchmarks.speed.preparation").prepare(run, load)
+        return
     folder = options.cache / ("trials" if options.trial else "results")
     folder.mkdir(parents=True, exist_ok=True)
     results, failed = [], []
@@ -64,19 +72,26 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--workload", action="append", choices=workloads.NAMES)
     parser.add_argument("--cache", type=Path, default=Path("build"), help="for all that is kept")
     parser.add_argument("--page", type=Path, default=Path("docs", "speed.md"))
+    parser.add_argument("--prepare", action="store_true", help="fill the cache, and time nothing")
     parser.add_argument(
         "--trial", action="store_true", help="one tiny round on dev rows; the page is left alone"
     )
     return parser.parse_args()
 
 
-def _measure(name: str, load: workloads.Workload, *, trial: bool) -> page.Saved:
-    started, cores = time.perf_counter(), usable_cores()
+@contextmanager
+def _run(*, trial: bool) -> Iterator[Run]:
     with tempfile.TemporaryDirectory(prefix="assay-bench-") as scratch:
-        run = Run(Path(scratch), cores, 1, _TRIAL_SCALE) if trial else Run(Path(scratch), cores)
+        full = Run(Path(scratch), usable_cores())
+        yield replace(full, rounds=1, scale=_TRIAL_SCALE) if trial else full
+
+
+def _measure(name: str, load: workloads.Workload, *, trial: bool) -> page.Saved:
+    started = time.perf_counter()
+    with _run(trial=trial) as run:
         section = import_module(SECTIONS[name].module).measure(run, load)
     log.info("%s on %s took %.0f s.", name, load.name, time.perf_counter() - started)
-    return page.Saved(name, load.title, _where(cores), cores, section)
+    return page.Saved(name, load.title, _where(run.cores), run.cores, section)
 
 
 def _saved(folder: Path) -> list[page.Saved]:

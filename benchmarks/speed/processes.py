@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,8 +15,17 @@ from typing import NamedTuple
 import psutil
 
 ASSAY = (sys.executable, "-m", "assay_cli")
+# For a peer with a process on each core, whose libraries would each start a pool as well.
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+READY = b'{"id": "0", "text": "Is the server ready to score this post?"}'
 _START_SECONDS = 180
 _STOP_SECONDS = 10
+# Weighing takes milliseconds, from the cores of what is weighed.
+_WEIGHING_SECONDS = 0.4
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -25,6 +35,15 @@ class Server(NamedTuple):
     url: str
     pid: int
     start_seconds: float
+
+
+class Finished(NamedTuple):
+    """A command that has ended, with its lines of output and the peaks of its memory."""
+
+    seconds: float
+    lines: list[bytes]
+    memory_mb: float
+    largest_mb: float
 
 
 def family(pid: int) -> list[psutil.Process]:
@@ -101,8 +120,37 @@ def serving(
         process.wait()
 
 
+def finished(
+    command: Sequence[object], scratch: Path, env: Mapping[str, str] | None = None
+) -> Finished:
+    """Runs the command in an empty ASSAY_HOME, with its output going to a file."""
+    own = {**environ, "ASSAY_HOME": str(scratch / "home"), **(env or {})}
+    peaks, ended = [(0.0, 0.0)], threading.Event()
+
+    def weigh(pid: int) -> None:
+        while not ended.wait(min(0.1 * len(peaks), _WEIGHING_SECONDS)):
+            peaks.append((memory_mb(pid), largest_mb(pid)))
+
+    started = time.perf_counter()
+    with (
+        (path := scratch / "output").open("wb") as output,
+        subprocess.Popen(
+            list(map(str, command)), stdout=output, stderr=subprocess.PIPE, env=own
+        ) as process,
+    ):
+        (weigher := threading.Thread(target=weigh, args=(process.pid,), daemon=True)).start()
+        errors = process.communicate()[1].decode(errors="replace")
+        seconds = time.perf_counter() - started
+    ended.set()
+    weigher.join()
+    if process.returncode:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{errors[-2000:]}")
+    together, largest = map(max, zip(*peaks, strict=True))
+    return Finished(seconds, path.read_bytes().splitlines(), together, largest)
+
+
 def _answers(url: str) -> bool:
     try:
-        return bool(post(url, b'{"id": "0", "text": "Is the server ready to score this post?"}'))
+        return bool(post(url, READY))
     except OSError:
         return False

@@ -13,4 +13,13 @@ class Entry(NamedTuple):
 
 
 # By the name of its marker in docs/speed.md.
-SECTIONS: dict[str, Entry] = {}
+SECTIONS = {
+    "library": Entry("benchmarks.speed.library"),
+    "command": Entry("benchmarks.speed.command"),
+    "http": Entry("benchmarks.speed.posts"),
+    "articles": Entry("benchmarks.speed.articles", ("default",)),
+    "start": Entry("benchmarks.speed.start", ("default",)),
+    "growth": Entry("benchmarks.speed.growth", ("default",)),
+    "costs": Entry("benchmarks.speed.costs", ("default",)),
+    "recipes": Entry("benchmarks.speed.recipes", ("default",)),
+}

@@ -68,6 +68,12 @@ class Workload:
         called_fake = np.array([score or 0 for score in scores]) >= 0.5
         return float(np.mean(called_fake == labels_of(self.rows)))
 
+    def real_file(self, folder: Path, count: int | None = None) -> Path:
+        """The items of `rows`, or the first of them, in a file of that folder."""
+        path = folder / f"{self.name}-{self.kind}-real-{count}.jsonl"
+        path.write_bytes(msgspec.json.Encoder().encode_lines(row.item for row in self.rows[:count]))
+        return path
+
     def training_rows(self) -> list[Example]:
         """Those of this kind that the bundle learned from."""
         if self.name == "constraint":
@@ -88,6 +94,13 @@ class Workload:
         """The same items as lines of JSON."""
         with self.stream(start + count).open("rb") as file:
             return list(islice(file, start, start + count))
+
+    def file(self, folder: Path, count: int, start: int = 0) -> Path:
+        """The same lines, in a file of that folder."""
+        path = folder / f"{self.name}-{self.kind}-{start}-{count}.jsonl"
+        if not path.exists():
+            path.write_bytes(b"".join(self.lines(count, start)))
+        return path
 
     def stream(self, least: int) -> Path:
         """A file of at least that many of them, which grows by whole laps as more are asked for."""

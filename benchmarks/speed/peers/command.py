@@ -18,7 +18,10 @@ _loaded: list[peers.Predict] = []
 def main(name: str, model: str, cores: str, file: str) -> None:
     """The processes are forked once the model is loaded, and share it."""
     _loaded.append(peers.load(name, Path(model)))
-    with multiprocessing.get_context("fork").Pool(int(cores)) as pool, Path(file).open("rb") as lines:
+    with (
+        multiprocessing.get_context("fork").Pool(int(cores)) as pool,
+        Path(file).open("rb") as lines,
+    ):
         chunks = map(b"".join, batched(lines, _CHUNK_LINES[name], strict=False))
         sys.stdout.buffer.writelines(pool.imap(_score, chunks))
 

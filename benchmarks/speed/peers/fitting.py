@@ -14,9 +14,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from assay_cli.options import run_folder
 from assay_training.checkpoints import save
 from assay_training.data import labels_of
-from benchmarks.speed.workloads import Workload
+from benchmarks.speed.workloads import Workload, trained
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,12 @@ def fast_text_for(workload: Workload) -> Path:
         labelled = zip(labels_of(train), texts, strict=True)
         lines.write_text("".join(f"{fast_text.LABELS[at]} {text}\n" for at, text in labelled))
         for (minn, maxn), words, shown in product(_SUBWORDS, (1, 2), _ROWS_SHOWN):
-            settings = {"minn": minn, "maxn": maxn, "wordNgrams": words, "epoch": shown // len(train)}
+            settings = {
+                "minn": minn,
+                "maxn": maxn,
+                "wordNgrams": words,
+                "epoch": shown // len(train),
+            }
             model = fasttext.train_supervised(str(lines), **_FAST_TEXT, **settings)
             predict = fast_text.predictor(model, lowercase=lowercase)
             accuracy = dev.accuracy(predict([row.item.wording for row in dev.rows]))
@@ -85,6 +91,22 @@ def fast_text_for(workload: Workload) -> Path:
                 else:
                     (draft / fast_text.LOWERCASE_MARK).unlink(missing_ok=True)
     lines.unlink()
+    return draft.rename(folder)
+
+
+def minilm_for(workload: Workload) -> Path:
+    """For `minilm.load`. Assay's trainer fine-tunes it, with the recipe beside this file."""
+    folder = _place(workload, "minilm")
+    if folder.exists():
+        return folder
+    from benchmarks.speed.peers.minilm_export import export  # noqa: PLC0415
+
+    name = f"minilm-{workload.name}"
+    bundle = trained(
+        str(Path(__file__).with_name(f"{name}.toml")), workload.name, workload.cache / name
+    )
+    (draft := folder.with_suffix(".draft")).mkdir(exist_ok=True)
+    export(run_folder(bundle), draft)
     return draft.rename(folder)
 
 

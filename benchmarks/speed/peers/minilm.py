@@ -46,7 +46,9 @@ def load(path: Path) -> Predict:
                 ids[row, : len(tokens[at])] = tokens[at]
             feed = {"input_ids": ids, "attention_mask": (ids != 0).astype(np.int64)}
             logits[list(rows)] = session.run(None, feed)[0]
-        scores: list[float] = (1 / (1 + np.exp(-settings.scale * logits - settings.offset))).tolist()
+        scores: list[float] = (
+            1 / (1 + np.exp(-settings.scale * logits - settings.offset))
+        ).tolist()
         return scores
 
     return predict

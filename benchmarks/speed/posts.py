@@ -1,0 +1,40 @@
+"""HTTP with one post a request, on 64 connections and on one."""
+
+from benchmarks.speed.contenders import ROUND_ITEMS, WHOLE
+from benchmarks.speed.results import Run, Section, Target, compared, faster, figure, provided
+from benchmarks.speed.servers import Setup, Traffic, timed
+from benchmarks.speed.workloads import Workload
+
+_LIMIT = "An empty handler"
+_PEERS = ("mosec", "LitServe")
+_BATCHED = {
+    WHOLE: Setup("assay"),
+    "mosec": Setup("mosec", 32, 10),
+    "LitServe": Setup("litserve", 32, 10),
+    _LIMIT: Setup("empty"),
+}
+_UNBATCHED = {name: Setup(setup.server) for name, setup in _BATCHED.items()}
+
+
+def measure(run: Run, workload: Workload) -> Section:
+    many, note, worker = timed(run, workload, _BATCHED, Traffic(64, 3, ROUND_ITEMS))
+    one, other_note, _ = timed(run, workload, _UNBATCHED, Traffic(1, 1, 8_000))
+    ours, best = many[WHOLE], max((many[name] for name in _PEERS), key=lambda peer: peer.rate)
+    assert ours.p99_ms
+    assert best.p99_ms
+    throughput = provided(
+        faster(f"HTTP, 64 connections, against {best.name}", ours, best, 3),
+        "a lower p99",
+        f"{figure(ours.p99_ms)} against {figure(best.p99_ms)} ms",
+        ours.p99_ms < best.p99_ms,
+    )
+    p50 = {name: found.p50_ms or 0.0 for name, found in one.items()}
+    quickest = min(_PEERS, key=p50.__getitem__)
+    share = p50[WHOLE] / p50[quickest]
+    subject = f"HTTP, one connection, against {quickest}"
+    latency = Target(subject, "0.5 of its p50", f"{share:.3f}", share <= 0.5)
+    text = (
+        f"On 64 connections:\n\n{compared(list(many.values()))}{note}\n\n"
+        f"On one, with the peers' batching off:\n\n{compared(list(one.values()))}{other_note}"
+    )
+    return Section(text, [throughput, latency, worker], ours.rate)

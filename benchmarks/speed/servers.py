@@ -1,0 +1,140 @@
+"""Starts `assay serve` and the servers that it is compared with, and loads each in its turn."""
+
+import statistics
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from assay import Scorer
+from benchmarks.speed import peers, wrk
+from benchmarks.speed.contenders import WHOLE
+from benchmarks.speed.peers.fitting import tfidf_for
+from benchmarks.speed.processes import (
+    ASSAY,
+    ONE_THREAD,
+    READY,
+    Server,
+    largest_mb,
+    memory_mb,
+    post,
+    serving,
+    set_paused,
+)
+from benchmarks.speed.results import Measured, Run, Target, in_turns
+from benchmarks.speed.workloads import Workload
+
+_WORKER_MB = 400
+_CHECKED_ROWS = 30
+# scikit-learn's scores are single precision.
+_TOLERANCE = 1e-4
+
+
+class Setup(NamedTuple):
+    """`server` is assay, mosec, litserve or empty. The rest is a peer's batching."""
+
+    server: str
+    batch: int = 1
+    wait_ms: int = 0
+
+
+class Traffic(NamedTuple):
+    """A round is `seconds` long, and has `items` of its own."""
+
+    connections: int
+    seconds: int
+    items: int
+
+
+class Timed(NamedTuple):
+    """`note` says so if a model outran a round's items. `worker` is on the memory of Assay's."""
+
+    found: dict[str, Measured]
+    note: str
+    worker: Target
+
+
+def timed(run: Run, workload: Workload, setups: Mapping[str, Setup], traffic: Traffic) -> Timed:
+    count = run.sized(traffic.items, 64)
+    files = [workload.file(run.scratch, count, number * count) for number in range(run.rounds)]
+    traffic = traffic._replace(seconds=run.sized(traffic.seconds))
+    with ExitStack() as stack:
+        servers = {}
+        for name, setup in setups.items():
+            servers[name] = stack.enter_context(started(run, workload, setup))
+            _check(workload, setup, servers[name])
+            set_paused(servers[name].pid, True)
+        turns = {name: partial(_turn, one, files, traffic) for name, one in servers.items()}
+        loads = in_turns(run.rounds, turns)
+        found = {name: _summed_up(name, servers[name], loads[name]) for name in setups}
+        peak = largest_mb(servers[WHOLE].pid)
+    outran = [
+        name
+        for name, setup in setups.items()
+        if setup.server != "empty" and any(one.sent > count for one in loads[name])
+    ]
+    note = f"\n\n{' and '.join(outran)} outran the {count:,} items of a round, and saw some twice."
+    subject = f"The largest HTTP worker's peak, on {workload.kind}s"
+    worker = Target(subject, f"under {_WORKER_MB} MB", f"{peak:.0f} MB", peak < _WORKER_MB)
+    return Timed(found, note if outran else "", worker)
+
+
+def started(run: Run, workload: Workload, setup: Setup) -> AbstractContextManager[Server]:
+    if setup.server == "assay":
+        command = [*ASSAY, "serve", "--model", workload.bundle, "--device=cpu"]
+        return serving(command, "/v1/score", run.scratch)
+    python = sys.executable, "-m"
+    if setup.server == "empty":
+        return serving([*python, f"{peers.__name__}.empty_handler", run.cores], "/", run.scratch)
+    env = ONE_THREAD | {
+        "PEER_MODEL": str(tfidf_for(workload)),
+        "PEER_WORKERS": str(run.cores),
+        "PEER_BATCH": str(setup.batch),
+        "PEER_WAIT_MS": str(setup.wait_ms),
+        "MOSEC_ADDRESS": "127.0.0.1",
+        "MOSEC_LOG_LEVEL": "warning",
+    }
+    path = "/inference" if setup.server == "mosec" else "/predict"
+    return serving([*python, f"{peers.__name__}.behind_{setup.server}"], path, run.scratch, env)
+
+
+def _check(workload: Workload, setup: Setup, server: Server) -> None:
+    """That it answers with the scores of its model. This also warms it up."""
+    if setup.server == "empty":
+        return
+    items = [row.item for row in workload.rows[:_CHECKED_ROWS]]
+    expected: Sequence[float | None]
+    if setup.server == "assay":
+        expected = [verdict.score for verdict in Scorer.load(workload.bundle, "cpu").score(items)]
+    else:
+        expected = peers.load("tfidf", tfidf_for(workload))([item.wording for item in items])
+    for item, score in zip(items, expected, strict=True):
+        given = msgspec.json.decode(post(server.url, msgspec.json.encode(item)))["score"]
+        if abs((given or 0) - (score or 0)) > _TOLERANCE:
+            raise RuntimeError(f"{setup.server} scored {item.id} {given}, and its model {score}")
+
+
+def _turn(server: Server, files: Sequence[Path], traffic: Traffic, number: int) -> wrk.Load:
+    set_paused(server.pid, False)
+    load = wrk.load(server.url, files[number], traffic.connections, traffic.seconds)
+    if not load.is_sound:
+        raise RuntimeError(f"not every answer of {server.url} was a verdict: {load}")
+    # Behind the requests that wrk left in flight, which would otherwise spill into its next turn.
+    post(server.url, READY)
+    set_paused(server.pid, True)
+    return load
+
+
+def _summed_up(name: str, server: Server, loads: Sequence[wrk.Load]) -> Measured:
+    return Measured(
+        name,
+        [load.rate for load in loads],
+        p50_ms=statistics.median(load.p50_ms for load in loads),
+        p99_ms=statistics.median(load.p99_ms for load in loads),
+        memory_mb=memory_mb(server.pid),
+        start_seconds=server.start_seconds,
+    )
