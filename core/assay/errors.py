@@ -26,4 +26,4 @@ class BundleError(AssayError):
 
 
 class DeviceError(AssayError):
-    """A device that was asked for and cannot be used."""
+    """A device that cannot be used, or that failed while scoring. No item is at fault."""

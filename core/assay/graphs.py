@@ -1,47 +1,53 @@
-"""Runs one ONNX graph."""
+"""Runs ONNX graphs on the CPU."""
 
-import os
-import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from assay.arrays import Indices, Tensors
-from assay.errors import DeviceError
-from assay.passages import by_length, take_passages
+from assay.arrays import Tensors
+from assay.machine import usable_cores
+from assay.passages import in_order, of_equal_length
+
+# The precisions in which a transformer is written, from one file of weights.
+type Form = Literal["float", "int8", "half"]
 
 FLOAT_GRAPH = "float.onnx"
 INT8_GRAPH = "int8.onnx"
-CUDA = "CUDAExecutionProvider"
-_CPU = "CPUExecutionProvider"
-_PASSAGES_PER_CALL = 128
+HALF_GRAPH = "half.onnx"
+CPU = "CPUExecutionProvider"
+# Enough to share the fixed cost of a call. More would only leave the cache, and take memory.
+_TOKENS_PER_CALL = 384
 
 
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def graph_file(folder: Path, form: Form) -> Path:
+    """Export leaves out a form that it cannot write faithfully. The float graph is always there."""
+    path = folder / f"{form}.onnx"
+    return path if path.exists() else folder / FLOAT_GRAPH
+
+
+def session_options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    # A fixed order of summation on every machine. Cores are used across rows instead.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # On a CPU, the fused operator takes several times as long as the two that it replaces.
+    options.add_session_config_entry(
+        "optimization.disable_specified_optimizers", "SkipLayerNormFusion"
+    )
+    return options
 
 
 class Graph:
-    def __init__(self, source: Path | bytes, *, cuda: bool = False, output: int = -1) -> None:
-        options = onnxruntime.SessionOptions()
-        # A fixed order of summation on every machine. Cores are used across rows instead.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # TF32 keeps ten bits of mantissa, too few for a score to be repeatable to 1e-5.
-        providers = [(CUDA, {"use_tf32": "0"}), _CPU] if cuda else [_CPU]
-        with redirect_stdout(sys.stderr):
-            self._session = onnxruntime.InferenceSession(source, options, providers=providers)
-        # Where CUDA does not load, the session falls back to the CPU without an error.
-        if cuda and CUDA not in self._session.get_providers():
-            raise DeviceError("the CUDA 13 or cuDNN 9 libraries did not load")
-        self._session.disable_fallback()
+    def __init__(self, source: Path | bytes, *, output: int = -1) -> None:
+        self._session = onnxruntime.InferenceSession(
+            source, session_options(), providers=[CPU], enable_fallback=False
+        )
         self.inputs = [one.name for one in self._session.get_inputs()]
         # scikit-learn's graphs give a label first, then the probabilities.
         self._outputs = [self._session.get_outputs()[output].name]
@@ -51,22 +57,49 @@ class Graph:
 
 
 class TransformerGraph:
-    """Runs a transformer's graph on passages of like length."""
+    """Runs a transformer on passages of equal length, so that none is padded for another."""
 
-    def __init__(self, folder: Path, *, int8: bool = True, cuda: bool = False) -> None:
-        int8 = int8 and not cuda and (folder / INT8_GRAPH).exists()
-        self._graph = Graph(folder / (INT8_GRAPH if int8 else FLOAT_GRAPH), cuda=cuda)
-        # Dynamic quantisation takes its scales from the whole input. One unpadded row a call
-        # is what keeps an item's score independent of its batch mates.
-        self._rows = 1 if int8 else _PASSAGES_PER_CALL
-        threads = 1 if cuda else usable_cores()
-        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="assay-encoder")
+    def __init__(self, folder: Path, form: Form = "int8", threads: int | None = None) -> None:
+        path = graph_file(folder, form)
+        self._graph = Graph(path)
+        # A traced int8 graph, which is the kind that takes a mask, has one scale for its whole
+        # input. Only one row a call keeps an item's score independent of its batch mates.
+        is_traced_int8 = path.name == INT8_GRAPH and "attention_mask" in self._graph.inputs
+        self._tokens = 1 if is_traced_int8 else _TOKENS_PER_CALL
+        self._threads = threads or usable_cores()
+        self._pool = (
+            ThreadPoolExecutor(self._threads - 1, thread_name_prefix="assay-encoder")
+            if self._threads > 1
+            else None
+        )
 
     def __call__(self, tensors: Tensors) -> NDArray[Any]:
-        def run(rows: Indices) -> NDArray[Any]:
-            return self._graph(take_passages(tensors, rows))
+        lengths = tensors["attention_mask"].sum(axis=1)
+        tokens = min(self._tokens, int(lengths.sum()) // self._threads)
+        groups = of_equal_length(lengths, tokens)
+        outputs: list[Any] = [None] * len(groups)
+        # Longest first, so that the threads finish together. Each takes the next that is left.
+        waiting = list(enumerate(groups))
 
-        # Longest first, so that the threads finish together.
-        groups = by_length(tensors, self._rows)[::-1]
-        outputs = list(self._pool.map(run, groups)) if len(groups) > 1 else [run(groups[0])]
-        return np.concatenate(outputs)[np.argsort(np.concatenate(groups))]
+        def work() -> None:
+            for place, rows in _popped(waiting):
+                width = lengths[rows[0]]
+                outputs[place] = self._graph(
+                    {name: tensors[name][rows, :width] for name in self._graph.inputs}
+                )
+
+        others = min(self._threads, len(groups)) - 1
+        helpers = [self._pool.submit(work) for _ in range(others)] if self._pool else []
+        work()
+        for helper in helpers:
+            # One that has not begun is queued behind another call's work, and has none left.
+            if not helper.cancel():
+                helper.result()
+        return in_order(outputs, groups)
+
+
+def _popped[T](stack: list[T]) -> Iterator[T]:
+    """Until it is empty. Threads may share the stack."""
+    with suppress(IndexError):
+        while True:
+            yield stack.pop()

@@ -6,3 +6,5 @@ They are stated because onnx's own defaults can be newer than ONNX Runtime accep
 OPSET = 20
 ML_OPSET = 3
 IR_VERSION = 10
+# The domain of ONNX Runtime's own operators, which has one version.
+CONTRIB = "com.microsoft"

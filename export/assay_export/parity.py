@@ -1,6 +1,6 @@
 """Checks that a bundle says what the fitted models say, on real rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,11 +10,12 @@ from assay import AssayError, Item, Scorer
 from assay.arrays import Floats, sigmoid
 from assay.batches import batches
 from assay.expert import Expert, logits_of
-from assay.graphs import INT8_GRAPH
+from assay.graphs import Form, graph_file
 from assay.runtime import load_graph
 
 FLOAT_TOLERANCE = 1e-4
 LABEL_AGREEMENT = 0.995
+_ROUNDED: tuple[Form, ...] = ("int8", "half")
 
 
 class ParityError(AssayError):
@@ -22,11 +23,11 @@ class ParityError(AssayError):
 
 
 class RoundingError(ParityError):
-    """The float graphs agree, but the int8 graphs of `experts` change too many labels."""
+    """The float graphs agree, but `graphs`, each an expert and a form, change too many labels."""
 
-    def __init__(self, message: str, experts: Sequence[str]) -> None:
+    def __init__(self, message: str, graphs: Sequence[tuple[str, Form]]) -> None:
         super().__init__(message)
-        self.experts = experts
+        self.graphs = graphs
 
 
 def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[str, float]:
@@ -34,8 +35,10 @@ def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[st
     forms = {}
     for name, expert in fitted.ensemble.experts.items():
         forms[name] = expert
-        for form in ("float", "int8") if (folder / name / INT8_GRAPH).exists() else ("float",):
-            graph = load_graph(folder / name, expert.spec, int8=form == "int8")
+        for form in ("float", *_ROUNDED):
+            if graph_file(folder / name, form).stem != form:
+                continue
+            graph = load_graph(folder / name, expert.spec, form)
             forms[f"{name} {form}"] = replace(expert, predict=graph)
     given = _probabilities(forms, items)
     found = {}
@@ -45,9 +48,10 @@ def check_parity(folder: Path, fitted: Scorer, items: Sequence[Item]) -> dict[st
             raise ParityError(f"cannot check `{name}`: none of the rows has the fields it reads")
         differences = np.abs(given[f"{name} float"] - expected)
         found[f"{name} float: largest difference"] = float(differences[ran].max())
-        if f"{name} int8" in given:
-            agreeing = (given[f"{name} int8"] >= 0.5) == (expected >= 0.5)
-            found[f"{name} int8: labels agreeing"] = float(agreeing[ran].mean())
+        for form in _ROUNDED:
+            if (rounded := given.get(f"{name} {form}")) is not None:
+                agreeing = ((rounded >= 0.5) == (expected >= 0.5)) & ~np.isnan(rounded)
+                found[f"{name} {form}: labels agreeing"] = float(agreeing[ran].mean())
     pairs = zip(fitted.score(items), Scorer.load(folder, "cpu").score(items), strict=True)
     found["verdicts: labels agreeing"] = float(np.mean([a.label == b.label for a, b in pairs]))
     _require_agreement(found, len(items))
@@ -73,8 +77,14 @@ def _require_agreement(found: Mapping[str, float], rows: int) -> None:
         f"({'; '.join(f'{name} {found[name]:.4g}' for name in failed)}). "
         f"The limits are {FLOAT_TOLERANCE} and {LABEL_AGREEMENT:.1%}"
     )
-    rounded = [name for name in found if " int8: " in name]
-    if rounded and all("agreeing" in name for name in failed):
-        blamed = [name for name in rounded if name in failed] or rounded
-        raise RoundingError(message, [name.split()[0] for name in blamed])
+    # Verdicts are scored on the CPU, so where only they differ, int8 is the cause.
+    blamed = _rounded_graphs(failed, _ROUNDED) or _rounded_graphs(found, ["int8"])
+    if blamed and all("agreeing" in name for name in failed):
+        raise RoundingError(message, blamed)
     raise ParityError(f"{message}. Try another model or other settings for that member")
+
+
+def _rounded_graphs(measurements: Iterable[str], forms: Sequence[Form]) -> list[tuple[str, Form]]:
+    return [
+        (name.split()[0], form) for name in measurements for form in forms if f" {form}: " in name
+    ]

@@ -1,4 +1,4 @@
-"""Stores a transformer's weights as int8, for a float graph and an int8 graph to share.
+"""Stores a transformer's weights as int8, for all its graphs to share.
 
 Fitting ends by rounding the weights to this grid. Storing them then loses nothing, so the float
 graph is the fitted model, and the int8 graph differs only by rounding its activations.
@@ -13,6 +13,8 @@ import torch
 from numpy.typing import NDArray
 from onnx.helper import make_node, make_opsetid
 
+from assay_export.opset import CONTRIB
+
 # Seven bits: without VNNI, x86 sums pairs of 8-bit products in 16 bits, which full-range weights
 # overflow. Embeddings are only looked up, and get all eight.
 _LEVELS = {"MatMul": 63, "Gather": 127}
@@ -21,12 +23,19 @@ _LEVELS = {"MatMul": 63, "Gather": 127}
 def round_weights(module: torch.nn.Module) -> None:
     for layer in module.modules():
         if isinstance(layer, torch.nn.Linear | torch.nn.Embedding):
-            levels = _LEVELS["MatMul" if isinstance(layer, torch.nn.Linear) else "Gather"]
-            steps, scales = _to_grid(layer.weight.detach().numpy(), levels)
+            steps, scales = on_grid(layer)
             layer.weight.data = torch.from_numpy(steps * scales)
 
 
+def on_grid(
+    layer: torch.nn.Linear | torch.nn.Embedding,
+) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    levels = _LEVELS["MatMul" if isinstance(layer, torch.nn.Linear) else "Gather"]
+    return _to_grid(layer.weight.detach().numpy(), levels)
+
+
 def float_and_int8(model: onnx.ModelProto) -> tuple[onnx.ModelProto, onnx.ModelProto]:
+    """Two forms of a traced graph."""
     stored = _store_as_int8(model.graph)
     as_float, as_int8 = copy.deepcopy(model), model
     for variant in (as_float, as_int8):
@@ -37,7 +46,7 @@ def float_and_int8(model: onnx.ModelProto) -> tuple[onnx.ModelProto, onnx.ModelP
         ]
         del variant.graph.node[:]
         variant.graph.node.extend(nodes)
-    as_int8.opset_import.append(make_opsetid("com.microsoft", 1))
+    as_int8.opset_import.append(make_opsetid(CONTRIB, 1))
     as_int8.graph.initializer.extend(
         onnx.numpy_helper.from_array(value, name)
         for name, value in (("last_axis", np.array([-1])), ("tiny", np.array(1e-12, np.float32)))
@@ -119,8 +128,6 @@ def _int8_product(source: str, weight: str, scales: str, output: str) -> list[on
         make_node("ReduceMax", [size, "last_axis"], [peak]),
         make_node("Max", [peak, "tiny"], [safe]),
         make_node("Div", [source, safe], [unit]),
-        make_node(
-            "DynamicQuantizeMatMul", [unit, weight, scales], [product], domain="com.microsoft"
-        ),
+        make_node("DynamicQuantizeMatMul", [unit, weight, scales], [product], domain=CONTRIB),
         make_node("Mul", [product, safe], [output]),
     ]

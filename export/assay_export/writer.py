@@ -17,7 +17,7 @@ from assay.bundle import CARD_FILE, MANIFEST_FILE, WORDS_FILE, Manifest, file_ha
 from assay.ensemble import Ensemble
 from assay.errors import BundleError
 from assay.expert import assemble
-from assay.graphs import INT8_GRAPH
+from assay.graphs import graph_file
 from assay.runtime import Placement
 from assay.scope import Scope
 from assay_export.card import Finding, model_card
@@ -87,7 +87,7 @@ def write_bundle(fitted: FittedEnsemble, out: Path) -> Manifest:
 
 
 def _seal(fitted: FittedEnsemble, draft: Path) -> tuple[Manifest, dict[str, float]]:
-    """Write the manifest, and check the whole. An int8 graph that fails is left out."""
+    """Write the manifest, and check the whole. An int8 or half graph that fails is left out."""
     (draft / MANIFEST_FILE).unlink(missing_ok=True)
     paths = sorted(path for path in draft.rglob("*") if path.is_file())
     files = {path.relative_to(draft).as_posix(): file_hash(path) for path in paths}
@@ -96,7 +96,7 @@ def _seal(fitted: FittedEnsemble, draft: Path) -> tuple[Manifest, dict[str, floa
     try:
         return manifest, check_parity(draft, fitted.scorer(), fitted.sample)
     except RoundingError as error:
-        for name in error.experts:
-            log.info("In int8, `%s` changes too many labels. It will run in float, slower.", name)
-            (draft / name / INT8_GRAPH).unlink()
+        for name, form in error.graphs:
+            log.info("In %s, `%s` changes too many labels. It will run in float.", form, name)
+            graph_file(draft / name, form).unlink()
     return _seal(fitted, draft)

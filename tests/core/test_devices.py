@@ -24,7 +24,7 @@ def no_gpu():
 @pytest.fixture
 def float_encoder(scorer):
     encoder = scorer.ensemble.experts["encoder"]
-    graph = load_graph(DEFAULT_BUNDLE / "encoder", encoder.spec, int8=False)
+    graph = load_graph(DEFAULT_BUNDLE / "encoder", encoder.spec, "float")
     return replace(encoder, predict=graph)
 
 
@@ -54,22 +54,9 @@ def test_an_unknown_device_is_refused():
         Scorer.load(device="gpu")
 
 
-def test_the_graph_for_cuda_ignores_padding_and_agrees_with_the_int8_one(scorer, float_encoder):
+def test_the_float_graph_ignores_batch_mates_and_agrees_with_the_int8_one(scorer, float_encoder):
     together = sigmoid(float_encoder.logits(ITEMS))
     alone = sigmoid([float_encoder.logits([item])[0] for item in ITEMS])
     np.testing.assert_allclose(together, alone, atol=1e-5)
     int8 = sigmoid(scorer.ensemble.experts["encoder"].logits(ITEMS))
     np.testing.assert_allclose(together, int8, atol=0.05)
-
-
-@pytest.mark.gpu
-def test_cuda_gives_the_scores_of_the_float_graph_in_any_batch(float_encoder):
-    scorer = Scorer.load()
-    if scorer.placement.device != "cuda":
-        pytest.skip(f"needs CUDA: {scorer.placement.reason}")
-    encoder = scorer.ensemble.experts["encoder"]
-    together = sigmoid(encoder.logits(ITEMS))
-    np.testing.assert_allclose(together, sigmoid(float_encoder.logits(ITEMS)), atol=1e-4)
-    np.testing.assert_allclose(
-        together, sigmoid([encoder.logits([i])[0] for i in ITEMS]), atol=1e-5
-    )

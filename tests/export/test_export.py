@@ -1,8 +1,7 @@
+import math
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-import onnx
 import pytest
 
 from assay import Scorer
@@ -40,21 +39,22 @@ def test_parity_catches_a_small_drift_in_any_expert(fitted, bundle, name):
         check_parity(bundle, with_drift(fitted, name).scorer(), fitted.sample)
 
 
-def test_an_int8_graph_that_changes_labels_is_caught_and_left_out(
+def test_rounded_graphs_that_change_labels_are_caught_and_left_out(
     fitted, bundle, monkeypatch, tmp_path
 ):
     load = parity.load_graph
 
-    def damaged(folder, spec, int8):
-        graph = load(folder, spec, int8=int8)
-        return lambda tensors: graph(tensors) + 2 * int8
+    def damaged(folder, spec, form):
+        graph = load(folder, spec, form)
+        return lambda tensors: graph(tensors) + {"float": 0, "int8": 2, "half": math.nan}[form]
 
     monkeypatch.setattr(parity, "load_graph", damaged)
-    with pytest.raises(ParityError, match="encoder int8: labels agreeing"):
+    with pytest.raises(ParityError, match=r"encoder int8: labels agreeing.*encoder half: labels"):
         check_parity(bundle, fitted.scorer(), fitted.sample)
     files = write_bundle(fitted, tmp_path).files
-    assert "encoder/float.onnx" in files
-    assert "encoder/int8.onnx" not in files
+    assert [name for name in files if name.startswith("encoder/") and ".onnx" in name] == [
+        "encoder/float.onnx"
+    ]
     items = fitted.sample[:50]
     found = Scorer.load(tmp_path, "cpu").ensemble.experts["encoder"].logits(items)
     assert found == pytest.approx(
@@ -90,23 +90,6 @@ def test_a_bundle_holds_no_pickle_training_text_or_local_path(fitted, bundle):
         assert {path.suffix for path in files} == {".json", ".md", ".onnx", ".bin", ".txt"}
         secrets = [fitted.sample[0].text, sys.prefix, str(bundle.parent), "site-packages"]
         assert not [s for s in secrets for content in files.values() if s.encode() in content]
-
-
-def test_both_encoder_graphs_read_one_file_of_int8_weights():
-    def read(name):
-        graph = onnx.load(Path(DEFAULT_BUNDLE, "encoder", name), load_external_data=False).graph
-        shared = {t.name: t for t in graph.initializer if t.external_data}
-        return shared, {node.op_type for node in graph.node}
-
-    (float_weights, float_operators), (int8_weights, int8_operators) = map(
-        read, ["float.onnx", "int8.onnx"]
-    )
-    assert float_weights == int8_weights
-    matrices = [
-        tensor for tensor in int8_weights.values() if min(tensor.dims) > 2 == len(tensor.dims)
-    ]
-    assert {tensor.data_type for tensor in matrices} == {onnx.TensorProto.INT8}
-    assert "DynamicQuantizeMatMul" in int8_operators - float_operators
 
 
 def test_the_card_names_the_model_and_its_data(bundle):

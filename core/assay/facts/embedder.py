@@ -16,7 +16,8 @@ from assay.copies import digest
 from assay.errors import BundleError
 from assay.facts.examples import REMARKS
 from assay.features.tokens import TOKENIZER_FILE
-from assay.graphs import Graph, usable_cores
+from assay.graphs import Graph
+from assay.machine import usable_cores
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 GRAPH_FILE = "model.onnx"
