@@ -19,5 +19,5 @@ def sigmoid(logits: ArrayLike) -> Floats:
 
 
 def logit(probabilities: ArrayLike) -> Floats:
-    clipped = np.clip(np.asarray(probabilities, dtype=np.float64), _EDGE, 1 - _EDGE)
+    clipped = np.minimum(np.maximum(np.asarray(probabilities, np.float64), _EDGE), 1 - _EDGE)
     return np.asarray(np.log(clipped / (1 - clipped)))

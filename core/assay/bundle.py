@@ -1,15 +1,14 @@
 """A bundle: a folder with a manifest, and a subfolder of graphs and files for each expert."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import msgspec
-import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from assay.arrays import Floats
 from assay.combiners import Combiner
 from assay.errors import BundleError, InputError
 from assay.features import Features
@@ -22,7 +21,6 @@ DEFAULT_BUNDLE = Path(__file__).parent / "default_bundle"
 MANIFEST_FILE = "manifest.json"
 CARD_FILE = "MODEL_CARD.md"
 WORDS_FILE = "common_words.txt"
-_LABELS: tuple[Label, ...] = ("clear", "uncertain", "flagged")
 
 # Names become folders, JSON keys and column headers.
 Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z", max_length=64)]
@@ -47,9 +45,12 @@ class Thresholds(Struct, frozen=True):
     uncertain: float
     flagged: float
 
-    def labels(self, scores: Floats) -> list[Label]:
-        levels = np.searchsorted((self.uncertain, self.flagged), scores, side="right")
-        return [_LABELS[level] for level in levels.tolist()]
+    def labels(self, scores: Iterable[float]) -> list[Label]:
+        uncertain, flagged = self.uncertain, self.flagged
+        return [
+            "clear" if score < uncertain else "uncertain" if score < flagged else "flagged"
+            for score in scores
+        ]
 
 
 class Policy(Struct, frozen=True):

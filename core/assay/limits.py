@@ -61,6 +61,9 @@ MAX_WAITING_CHARS = 64_000_000
 BATCH_ITEMS = 2_048
 BATCH_CHARS = 1_000_000
 
+# A scorer works through a batch in steps of this size, whose arrays stay in the CPU's cache.
+STEP_CHARS = 250_000
+
 # A registered bundle is kept in the database. The default one has 31 MB.
 MAX_BUNDLE_BYTES = 4 * 1024 * 1024 * 1024
 MAX_BUNDLE_FILES = 1_000

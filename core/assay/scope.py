@@ -1,9 +1,10 @@
 """Says which texts a bundle cannot judge: those with too few words, or in another language."""
 
 import re
-from collections.abc import Collection
+import string
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from assay.features.cleaning import plain
@@ -14,6 +15,9 @@ _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{2}")
 _SAMPLE_CHARS = 500
+_LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
+_MOST_BYTES_PER_CHAR = 1.1
+_AROUND_WORDS = b'.,;!?"()#%0123456789'
 # The detector is slow, and often wrong about a few words. So a text is refused only if too few of
 # its words are common in the training rows, and the detector then agrees.
 _ENOUGH_COMMON = 0.6
@@ -33,31 +37,66 @@ class Scope:
     common_words: Collection[str] = frozenset()
 
     def refusal(self, text: str) -> Reason | None:
-        words = sampled_words(text)
-        if not words:
-            return _NO_WORDS
-        if len(words) < FEWEST_WORDS and not _UNSPACED.search(words[0]):
-            return _TOO_FEW
-        if (
-            not self.languages
-            or sum(map(self.common_words.__contains__, words)) >= _ENOUGH_COMMON * len(words)
-            or may_be_in(self.languages, words)
-        ):
-            return None
+        return self.refusals([text]).get(0)
+
+    def refusals(
+        self, texts: Sequence[str], clean: Callable[[str], str] = plain
+    ) -> dict[int, Reason]:
+        """By index, in order. `clean` is `plain`, which a caller may have run already."""
+        found = {}
+        for index, text in enumerate(texts):
+            if self._is_plainly_in(text):
+                continue
+            words = sampled_words(text, clean)
+            if not words:
+                found[index] = _NO_WORDS
+            elif len(words) < FEWEST_WORDS and not _UNSPACED.search(words[0]):
+                found[index] = _TOO_FEW
+            elif (
+                self.languages
+                and sum(map(self.common_words.__contains__, words)) < _ENOUGH_COMMON * len(words)
+                and not may_be_in(self.languages, words)
+            ):
+                found[index] = self._foreign
+        return found
+
+    def _is_plainly_in(self, text: str) -> bool:
+        """Most texts have enough common words even with links and mentions counted against them."""
+        sample = _sample(text)
+        encoded = sample.encode(errors="replace")
+        # Mostly ASCII, since a whole sentence of Japanese would count as one piece.
+        if len(encoded) > _MOST_BYTES_PER_CHAR * len(sample):
+            return False
+        pieces = encoded.translate(_LOWER_CASE, _AROUND_WORDS).split()
+        common = sum(map(self._common_pieces.__contains__, pieces))
+        return common > FEWEST_WORDS and common >= _ENOUGH_COMMON * len(pieces)
+
+    @cached_property
+    def _common_pieces(self) -> frozenset[bytes]:
+        return frozenset(word.encode() for word in self.common_words)
+
+    @cached_property
+    def _foreign(self) -> Reason:
         known = ", ".join("English" if code == "en" else code for code in self.languages)
         return Reason(
             "out_of_scope", f"This seems to be in another language. The model reads only {known}."
         )
 
 
-def sampled_words(text: str) -> list[str]:
+def sampled_words(text: str, clean: Callable[[str], str] = plain) -> list[str]:
     """All the words of a post, and those at the start, middle and end of a long text."""
-    if len(text) > 4 * _SAMPLE_CHARS:
-        starts = 0, len(text) // 2, len(text) - _SAMPLE_CHARS
-        words = _WORD.findall(plain(" ".join(text[at : at + _SAMPLE_CHARS] for at in starts)))
+    if (sample := _sample(text)) is not text:
+        words = _WORD.findall(plain(sample))
         if len(words) > _SAMPLE_CHARS // 10:
             return words
-    return _WORD.findall(plain(text))[:_SAMPLE_CHARS]
+    return _WORD.findall(clean(text))[:_SAMPLE_CHARS]
+
+
+def _sample(text: str) -> str:
+    if len(text) <= 4 * _SAMPLE_CHARS:
+        return text
+    starts = 0, len(text) // 2, len(text) - _SAMPLE_CHARS
+    return " ".join([text[at : at + _SAMPLE_CHARS] for at in starts])
 
 
 def may_be_in(languages: Collection[str], words: list[str]) -> bool:

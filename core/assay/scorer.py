@@ -2,22 +2,27 @@
 
 import copy
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from math import isnan
 from pathlib import Path
 from typing import NamedTuple, Self
-
-import numpy as np
 
 from assay.arrays import sigmoid
 from assay.batches import batches
 from assay.bundle import DEFAULT_BUNDLE, Manifest, Policy, read_manifest, read_scope, verify_files
 from assay.combiners.base import Opinions
 from assay.ensemble import Ensemble
+from assay.errors import InputError
 from assay.evidence import Evidence
 from assay.explanation import reasons_for
-from assay.item import KINDS, Author, Item, Kind
+from assay.features.batch import Batch
+from assay.graphs import usable_cores
+from assay.item import KINDS, Author, Item
+from assay.limits import STEP_CHARS
 from assay.runtime import Device, Placement, load_experts
 from assay.scope import Scope, detector
+from assay.threads import in_order
 from assay.verdict import Reason, Verdict
 
 
@@ -26,6 +31,7 @@ class LoadOptions(NamedTuple):
 
     device: Device = "auto"
     false_alarms: float | None = None
+    threads: int | None = None
 
 
 class Scorer:
@@ -54,11 +60,15 @@ class Scorer:
         device: Device = "auto",
         *,
         false_alarms: float | None = None,
+        threads: int | None = None,
     ) -> Self:
         """Load the bundle in the folder `path`, or else the one that ships with Assay.
 
         `false_alarms` is the share of harmless items that may be flagged, in place of the bundle's.
+        `threads` is the most that one call may keep busy. The default is one for each core.
         """
+        if threads is not None and threads < 1:
+            raise InputError(f"expected 1 or more, got {threads}", "threads")
         folder = DEFAULT_BUNDLE if path is None else Path(path)
         manifest = read_manifest(folder)
         if false_alarms is not None:
@@ -66,7 +76,7 @@ class Scorer:
         verify_files(folder, manifest)
         experts, placement = load_experts(folder, manifest, device)
         scorer = cls(manifest, Ensemble(experts), read_scope(folder, manifest), placement)
-        scorer.options = LoadOptions(device, false_alarms)
+        scorer.options = LoadOptions(device, false_alarms, threads)
         return scorer
 
     def with_evidence(self, evidence: Evidence | None) -> Self:
@@ -87,61 +97,63 @@ class Scorer:
 
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""
-        return [
-            verdict for batch in batches(items) for verdict in self._score_batch(batch, explain)
-        ]
+        verdicts: list[Verdict] = []
+        for _, some in self.score_in_batches(items, explain=explain):
+            verdicts += some
+        return verdicts
 
-    def _score_batch(self, items: Sequence[Item], explain: bool) -> list[Verdict]:
-        by_kind: dict[Kind, list[int]] = {}
-        refusals: dict[int, Reason] = {}
-        for index, item in enumerate(items):
-            if refusal := self.scope.refusal(item.wording):
-                refusals[index] = refusal
-            else:
-                by_kind.setdefault(item.inferred_kind, []).append(index)
+    def score_in_batches(
+        self, items: Iterable[Item], *, explain: bool = False
+    ) -> Iterator[tuple[list[Item], list[Verdict]]]:
+        """Batches of the items with their verdicts, in order, for input too long to hold."""
+
+        def scored(some: list[Item]) -> tuple[list[Item], list[Verdict]]:
+            return some, self._score_batch(Batch(some), explain)
+
+        return in_order(scored, batches(items, STEP_CHARS), self.options.threads or usable_cores())
+
+    def _score_batch(self, batch: Batch, explain: bool) -> list[Verdict]:
+        refusals = self.scope.refusals(batch.wordings, batch.cleaner("plain"))
         verdicts: dict[int, Verdict] = {}
         if refusals:
-            refused = self._refuse([items[index] for index in refusals], refusals.values())
+            refused = self._refuse(batch.take(list(refusals)), refusals.values())
             verdicts.update(zip(refusals, refused, strict=True))
-        for kind, indices in by_kind.items():
-            alike = [items[index] for index in indices]
-            judged = self._judge(alike, self.manifest.policy(kind), explain)
-            verdicts.update(zip(indices, judged, strict=True))
-        ordered = [verdicts[index] for index in range(len(items))]
+        for kind in set(batch.kinds):
+            if own := [i for i, its in enumerate(batch.kinds) if its == kind and i not in refusals]:
+                judged = self._judge(batch.take(own), self.manifest.policy(kind), explain)
+                verdicts.update(zip(own, judged, strict=True))
+        ordered = [verdicts[index] for index in range(len(batch))]
         if self.evidence is None:
             return ordered
         thresholds = {kind: self.manifest.policy(kind).thresholds for kind in KINDS}
-        return self.evidence.apply(items, ordered, thresholds)
+        return self.evidence.apply(batch, ordered, thresholds)
 
-    def _refuse(self, items: Sequence[Item], reasons: Iterable[Reason]) -> list[Verdict]:
+    def _refuse(self, batch: Batch, reasons: Iterable[Reason]) -> list[Verdict]:
         """The author experts still give their opinions: an account has no language."""
-        opinions = dict.fromkeys(self.ensemble.experts, np.full(len(items), np.nan))
-        for name, expert in self.ensemble.reading("author").experts.items():
-            opinions[name] = expert.logits(items)
+        by_item = self._by_item(self.ensemble.reading("author").opinions(batch), len(batch))
         return [
-            Verdict(_id(item), "unscored", None, self.model, None, experts, (reason,))
-            for item, experts, reason in zip(items, _by_item(opinions), reasons, strict=True)
+            Verdict(id_, "unscored", None, self.model, None, experts, (reason,))
+            for id_, experts, reason in zip(_ids(batch), by_item, reasons, strict=True)
         ]
 
-    def _judge(self, items: Sequence[Item], policy: Policy, explain: bool) -> list[Verdict]:
-        judgement = self.ensemble.judge(items, policy)
-        labels = policy.thresholds.labels(judgement.scores)
-        reasons = (
-            reasons_for(items, judgement, self.ensemble, policy) if explain else [()] * len(items)
-        )
-        columns = items, labels, judgement.scores.tolist(), _by_item(judgement.opinions), reasons
-        return [
-            Verdict(_id(item), label, score, self.model, None, experts, why)
-            for item, label, score, experts, why in zip(*columns, strict=True)
-        ]
+    def _judge(self, batch: Batch, policy: Policy, explain: bool) -> list[Verdict]:
+        judgement = self.ensemble.judge(batch, policy)
+        scores = judgement.scores.tolist()
+        labels = policy.thresholds.labels(scores)
+        by_item = self._by_item(judgement.opinions, len(batch))
+        reasons = reasons_for(batch, judgement, self.ensemble, policy) if explain else repeat(())
+        columns = _ids(batch), labels, scores, repeat(self.model), repeat(None), by_item, reasons
+        return list(map(Verdict, *columns, strict=False))
+
+    def _by_item(self, opinions: Opinions, count: int) -> list[dict[str, float | None]]:
+        silent: dict[str, float | None] = dict.fromkeys(self.ensemble.experts)
+        by_item = [silent.copy() for _ in range(count)]
+        for name, shares in zip(opinions, sigmoid([*opinions.values()]).tolist(), strict=True):
+            for experts, share in zip(by_item, shares, strict=True):
+                if not isnan(share):
+                    experts[name] = share
+        return by_item
 
 
-def _by_item(opinions: Opinions) -> list[dict[str, float | None]]:
-    probabilities = sigmoid(np.column_stack(list(opinions.values())))
-    table = probabilities.astype(object)
-    table[np.isnan(probabilities)] = None
-    return [dict(zip(opinions, row)) for row in table.tolist()]  # noqa: B905
-
-
-def _id(item: Item) -> str | None:
-    return None if item.id is None else str(item.id)
+def _ids(items: Iterable[Item]) -> list[str | None]:
+    return [None if item.id is None else str(item.id) for item in items]

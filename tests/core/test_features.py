@@ -35,6 +35,12 @@ def test_a_text_has_the_same_ngrams_in_any_batch(texts, longest):
         np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
 
 
+def test_texts_stay_apart_when_their_numbers_do_not_fit_beside_the_hash():
+    features, texts = Ngrams(bits=24), [f"text {number}" for number in range(300)]
+    for text, together in zip(texts, ids_by_text(features, texts), strict=True):
+        np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
+
+
 def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
     padded = " café café \0\0".encode()
     expected = {hashed(padded[i : i + n]) for i in range(13) for n in (2, 3)}

@@ -18,7 +18,10 @@ class BaseCombiner(Struct, frozen=True, tag_field="type"):
 
     def in_doubt(self, opinions: Opinions) -> Mask:
         """The items for which the deferred experts are worth running, given the others."""
-        return np.ones(item_count(opinions), np.bool_)
+        return self.doubts(self.combine(opinions))
+
+    def doubts(self, combined: Floats) -> Mask:
+        return np.ones(len(combined), np.bool_)
 
 
 def item_count(opinions: Opinions) -> int:

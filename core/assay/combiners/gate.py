@@ -21,11 +21,12 @@ class Stage(Struct, frozen=True):
     terms: dict[str, Term]
 
     def combine(self, opinions: Opinions) -> Floats:
-        total = np.full(item_count(opinions), self.bias)
+        total = np.full(item_count(opinions), self.bias, np.float64)
         for name, term in self.terms.items():
             if name in opinions:
                 share = term.weight * opinions[name] + term.presence
-                total += np.where(np.isnan(share), 0.0, share)
+                share[np.isnan(share)] = 0
+                total += share
         return total
 
 
@@ -36,15 +37,13 @@ class Gate(BaseCombiner, frozen=True, tag="gate"):
     full: Stage | None = None
     doubt: tuple[float, float] = (0.0, 0.0)
 
-    def in_doubt(self, opinions: Opinions) -> Mask:
-        logits = self.cheap.combine(opinions)
-        return (self.doubt[0] < logits) & (logits < self.doubt[1])
+    def doubts(self, combined: Floats) -> Mask:
+        return (self.doubt[0] < combined) & (combined < self.doubt[1])
 
     def combine(self, opinions: Opinions) -> Floats:
         logits = self.cheap.combine(opinions)
-        if self.full is None:
-            return logits
-        consulted = np.zeros(len(logits), np.bool_)
-        for name in (self.full.terms.keys() - self.cheap.terms.keys()) & opinions.keys():
-            consulted |= ~np.isnan(opinions[name])
-        return np.where(consulted, self.full.combine(opinions), logits)
+        if self.full is not None:
+            for name, own in opinions.items():
+                if name in self.full.terms and name not in self.cheap.terms:
+                    np.copyto(logits, self.full.combine(opinions), where=~np.isnan(own))
+        return logits

@@ -15,7 +15,8 @@ Subject = Literal["text", "author"]
 class Inputs(NamedTuple):
     """A graph's tensors, and for each row of them the index of the item that it describes.
 
-    An item has no row when it lacks the fields, and several when it is read in passages.
+    An item has no row when it lacks the fields, and several when it is read in passages. No one
+    kind of feature does both, so as many rows as items means one each.
     """
 
     owners: Indices

@@ -16,7 +16,8 @@ from Stemmer import Stemmer
 from assay.arrays import Tensors
 from assay.features.bag import HASH_BITS, Bag, Indexed, bag
 from assay.features.base import Extractor, Inputs, in_parts
-from assay.features.cleaning import CLEANERS, Cleaning
+from assay.features.batch import cleaned
+from assay.features.cleaning import Cleaning
 from assay.features.ngrams import MULTIPLIER
 from assay.item import Item
 from assay.passages import padded
@@ -42,7 +43,7 @@ class Lexicon(Struct, frozen=True):
         return {word: zlib.crc32(stem.encode()) for word, stem in zip(kept, stems, strict=True)}
 
     def stems(self, cleaning: Cleaning, items: Sequence[Item]) -> list[list[int]]:
-        texts = [WORD.findall(CLEANERS[cleaning](item.wording).lower()) for item in items]
+        texts = [WORD.findall(text.lower()) for text in cleaned(items, cleaning)]
         ids = self.ids(set(chain.from_iterable(texts)))
         return [[ids[word] for word in words if word in ids] for words in texts]
 

@@ -10,7 +10,8 @@ from msgspec import Meta
 from tokenizers import Tokenizer
 
 from assay.features.base import Extractor, FeatureSet, Inputs
-from assay.features.cleaning import CLEANERS, Cleaning
+from assay.features.batch import cleaned
+from assay.features.cleaning import Cleaning
 from assay.item import Item
 from assay.passages import padded
 
@@ -45,8 +46,7 @@ class Tokens(FeatureSet, frozen=True, tag="tokens"):
         return [text[:width]] + [text[start : start + width].split(" ", 1)[-1] for start in starts]
 
     def _extract(self, tokenizer: Tokenizer, items: Sequence[Item]) -> Inputs:
-        clean = CLEANERS[self.cleaning]
-        passages = [self.passages(clean(item.wording)) for item in items]
+        passages = [self.passages(text) for text in cleaned(items, self.cleaning)]
         encodings = tokenizer.encode_batch_fast([text for texts in passages for text in texts])
         owners = np.repeat(np.arange(len(items)), [len(texts) for texts in passages])
         return Inputs(owners, padded([encoding.ids for encoding in encodings]))

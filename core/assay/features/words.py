@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from array import array
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,8 @@ import numpy as np
 from msgspec import Meta
 
 from assay.features.base import Extractor, FeatureSet, Inputs
-from assay.features.cleaning import CLEANERS, Cleaning
+from assay.features.batch import cleaned
+from assay.features.cleaning import Cleaning
 from assay.features.ngrams import hashed_runs
 from assay.item import Item
 
@@ -31,13 +33,8 @@ class Words(FeatureSet, frozen=True, tag="words"):
         return self.extract
 
     def extract(self, items: Sequence[Item]) -> Inputs:
-        clean = CLEANERS[self.cleaning]
-        padding = [0] * max(1, self.longest - 1)
-        values: list[int] = []
-        offsets = [0]
-        for item in items:
-            values += map(zlib.crc32, _TOKEN.findall(clean(item.wording).encode()))
-            values += padding
-            offsets.append(len(values))
-        lengths = range(1, self.longest + 1)
-        return hashed_runs(np.array(values + padding, np.uint32), offsets, lengths, self.bits)
+        texts = [
+            array("I", map(zlib.crc32, _TOKEN.findall(text.encode()))).tobytes()
+            for text in cleaned(items, self.cleaning)
+        ]
+        return hashed_runs(texts, np.uint32, range(1, self.longest + 1), self.bits)
