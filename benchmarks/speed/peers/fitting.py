@@ -4,9 +4,7 @@ Settings are chosen by accuracy on the `dev` rows of the very sets that are then
 """
 
 import logging
-import random
-from dataclasses import replace
-from itertools import product
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +18,6 @@ from assay_training.data import labels_of
 from benchmarks.speed.workloads import Workload, trained
 
 log = logging.getLogger(__name__)
-
-# Two labels need few dimensions, and fewer are faster. One thread makes a fit repeatable.
-_FAST_TEXT = {"dim": 16, "lr": 0.5, "thread": 1, "verbose": 0}
-_SUBWORDS = ((0, 0), (3, 5), (2, 6))
-# Epochs times rows.
-_ROWS_SHOWN = (200_000, 600_000)
 
 
 def tfidf_for(workload: Workload) -> Path:
@@ -47,7 +39,7 @@ def tfidf_for(workload: Workload) -> Path:
         )
         seen = vectoriser.fit_transform(row.item.wording for row in train)
         unseen = vectoriser.transform(row.item.wording for row in dev)
-        for c, weights in ((0.3, "balanced"), (1, "balanced"), (1, None), (4, None)):
+        for c, weights in ((1, "balanced"), (1, None), (4, None), (16, None)):
             svm = LinearSVC(C=c, class_weight=weights, random_state=0).fit(seen, labels_of(train))
             fits.append((accuracy := svm.score(unseen, labels_of(dev)), vectoriser, svm))
             log.info("%s, lowercase=%s: %.2f%% on dev rows", svm, lowercase, 100 * accuracy)
@@ -56,58 +48,36 @@ def tfidf_for(workload: Workload) -> Path:
 
 
 def fast_text_for(workload: Workload) -> Path:
-    """For `fast_text.load`. Of settings that are as accurate, the one that is listed first wins."""
-    import fasttext  # noqa: PLC0415
+    """For `fast_text.load`."""
 
-    from benchmarks.speed.peers import fast_text  # noqa: PLC0415
+    def fill(folder: Path) -> None:
+        from benchmarks.speed.peers.fast_text_search import search  # noqa: PLC0415
 
-    folder = _place(workload, "fasttext")
-    if folder.exists():
-        return folder
-    train, dev = workload.training_rows(), replace(workload, split="dev")
-    random.Random(0).shuffle(train)
-    (draft := folder.with_suffix(".draft")).mkdir(exist_ok=True)
-    lines, best = draft / "train.txt", 0.0
-    for lowercase in (True, False):
-        texts = fast_text.prepared([row.item.wording for row in train], lowercase=lowercase)
-        labelled = zip(labels_of(train), texts, strict=True)
-        lines.write_text("".join(f"{fast_text.LABELS[at]} {text}\n" for at, text in labelled))
-        for (minn, maxn), words, shown in product(_SUBWORDS, (1, 2), _ROWS_SHOWN):
-            settings = {
-                "minn": minn,
-                "maxn": maxn,
-                "wordNgrams": words,
-                "epoch": shown // len(train),
-            }
-            model = fasttext.train_supervised(str(lines), **_FAST_TEXT, **settings)
-            predict = fast_text.predictor(model, lowercase=lowercase)
-            accuracy = dev.accuracy(predict([row.item.wording for row in dev.rows]))
-            log.info("%s, lowercase=%s: %.2f%% on dev rows", settings, lowercase, 100 * accuracy)
-            if accuracy > best:
-                best = accuracy
-                model.save_model(str(draft / fast_text.MODEL_FILE))
-                if lowercase:
-                    (draft / fast_text.LOWERCASE_MARK).touch()
-                else:
-                    (draft / fast_text.LOWERCASE_MARK).unlink(missing_ok=True)
-    lines.unlink()
-    return draft.rename(folder)
+        search(workload, folder)
+
+    return _filled(_place(workload, "fasttext"), fill)
 
 
 def minilm_for(workload: Workload) -> Path:
     """For `minilm.load`. Assay's trainer fine-tunes it, with the recipe beside this file."""
-    folder = _place(workload, "minilm")
-    if folder.exists():
-        return folder
-    from benchmarks.speed.peers.minilm_export import export  # noqa: PLC0415
 
-    name = f"minilm-{workload.name}"
-    bundle = trained(
-        str(Path(__file__).with_name(f"{name}.toml")), workload.name, workload.cache / name
-    )
-    (draft := folder.with_suffix(".draft")).mkdir(exist_ok=True)
-    export(run_folder(bundle), draft)
-    return draft.rename(folder)
+    def fill(folder: Path) -> None:
+        from benchmarks.speed.peers.minilm_export import export  # noqa: PLC0415
+
+        name = f"minilm-{workload.name}"
+        recipe = str(Path(__file__).with_name(f"{name}.toml"))
+        export(run_folder(trained(recipe, workload.name, workload.cache / name)), folder)
+
+    return _filled(_place(workload, "minilm"), fill)
+
+
+def _filled(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """An interruption leaves no folder that passes for a whole one."""
+    if not folder.exists():
+        (draft := folder.with_suffix(".draft")).mkdir(exist_ok=True)
+        fill(draft)
+        draft.rename(folder)
+    return folder
 
 
 def _place(workload: Workload, name: str) -> Path:
