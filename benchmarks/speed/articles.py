@@ -8,7 +8,7 @@ from benchmarks.speed.servers import Setup, Traffic, timed
 from benchmarks.speed.workloads import Workload
 
 TRAFFIC = Traffic(64, 3, 5_000)
-_PEERS = {"mosec": Setup("mosec", 8, 10), "LitServe": Setup("litserve", 8, 10)}
+_PEERS = {"mosec": Setup("mosec", 8, 10), "LitServe": Setup("litserve", 8, 50)}
 
 
 def measure(run: Run, workload: Workload) -> Section:

@@ -40,7 +40,7 @@ def _loaded(
         return lambda line: texts.decode(line).wording, peers.load(name, model), float
     from assay import Item, Scorer  # noqa: PLC0415
 
-    scorer = Scorer.load(model, "cpu")
+    scorer = Scorer.load(model, "cpu", threads=threads)
     return msgspec.json.Decoder(Item).decode, scorer.score, lambda verdict: verdict.score
 
 
