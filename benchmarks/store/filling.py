@@ -37,7 +37,7 @@ def fill(path: Path, traffic: Traffic, count: int) -> None:
             now = start + step * DAYS * 24 * 3600 / _STEPS
             with mock.patch("time.time", lambda now=now: now):
                 part = islice(sightings, count // _STEPS)
-                found = intake.store(database, part, rows_at_once=10**6)
+                found = intake.store(database, part, posts_at_once=10**5)
                 opened = sorted({case for case in found if case and case > last_case})
                 last_case = opened[-1]
                 _decide_some(database, opened)

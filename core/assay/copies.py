@@ -15,7 +15,8 @@ from assay.item import Item
 
 # Narrower than the experts' cleaning, which also drops words such as `:not:` and `url`. Links and
 # handles end where ASCII does, since Chinese and Japanese go on from them with no space.
-_LINK = re.compile(r"https?://[!-~]*|www\.(?<![\w.-]www\.)[!-~]+", re.ASCII)
+_WEB_LINK = re.compile(r"https?://[!-~]*")
+_LINK = re.compile(rf"{_WEB_LINK.pattern}|www\.(?<![\w.-]www\.)[!-~]+", re.ASCII)
 # A link with no scheme. Its end is far quicker to look for than its start.
 _HOST_END = re.compile(r"\.(?:[a-z]{2,6}/[!-~]*|(?:com|org|net)\b)", re.ASCII)
 _BARE_LINK = re.compile(rf"(?<![\w.-])\w[\w.-]{{0,60}}{_HOST_END.pattern}", re.ASCII)
@@ -52,7 +53,9 @@ def copy_words(text: str) -> list[str]:
     """Emoji and other symbols count as words: a cross or a clown can turn a claim around."""
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
-    text = _LINK.sub(" ", folded(text))
+    text = folded(text)
+    # A pattern that starts in one way alone is found many times as fast.
+    text = (_LINK if "www." in text else _WEB_LINK).sub(" ", text)
     if "@" in text:
         text = _MENTION.sub(" ", _RETWEET.sub(" ", text))
     if _HOST_END.search(text):

@@ -2,25 +2,23 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 import sqlalchemy as sql
 
 from assay.evidence import Ruling
 from assay.item import MAX_COUNT, Kind
-from assay_store.database import upsert
-from assay_store.lookups import rows_with
+from assay_store.lookups import put, rows_with
 from assay_store.records import Lane, Source, State
 from assay_store.tables import cases
 
 _GRADES = 20
 # A case that a fact-check flagged ranks as if it had this score: about how often a match is right.
 _REFUTED = 0.95
-# All but the one that follows from the others.
-COLUMNS = [column for column in cases.c if column is not cases.c.grade]
 
 
-@dataclass
+@dataclass(slots=True)
 class CaseRow:
     id: int
     kind: Kind
@@ -58,6 +56,10 @@ class CaseRow:
         )
 
     @property
+    def grade(self) -> int | None:
+        return None if self.score is None else grade_of(self.score)
+
+    @property
     def is_cleared(self) -> bool:
         """Its decision is that the flag was wrong."""
         return self.outcome in ("not_misinformation", "satire")
@@ -69,17 +71,18 @@ class CaseRow:
         self.holder = self.held_until = None
 
 
+COLUMNS = [cases.c[field.name] for field in fields(CaseRow)]
+_as_stored = attrgetter(*cases.c.keys())
+
+
 def grade_of(score: float) -> int:
     return int(score * _GRADES)
 
 
 def load(connection: sql.Connection, ids: Iterable[int]) -> dict[int, CaseRow]:
     rows = rows_with(connection, sql.select(*COLUMNS), cases.c.id, ids)
-    return {row.id: CaseRow(**row._asdict()) for row in rows}
+    return {row[0]: CaseRow(*row) for row in rows}
 
 
 def save(connection: sql.Connection, rows: Iterable[CaseRow]) -> None:
-    graded = [
-        vars(row) | {"grade": None if row.score is None else grade_of(row.score)} for row in rows
-    ]
-    upsert(connection, cases, graded)
+    put(connection, cases, list(map(_as_stored, rows)))

@@ -10,11 +10,11 @@ import sqlalchemy as sql
 
 from assay import Item
 from assay.copies import copy_words, digest
-from assay_store import audit, blanks, case_rows, search, similarity
+from assay_store import audit, blanks, case_rows, leads, postings, search, similarity
 from assay_store.case_rows import CaseRow
 from assay_store.database import Database, upsert
-from assay_store.lookups import delete_with, in_parts, put_numbers, rows_with
-from assay_store.tables import bands, deletions, edits, items, notes, rulings, wordings
+from assay_store.lookups import delete_with, in_parts, rows_with
+from assay_store.tables import deletions, edits, items, notes, rulings, wordings
 
 # Most deletions are of posts that were never flagged, and a firehose has a million a day.
 _UNMATCHED_SECONDS = 30 * 24 * 3600
@@ -130,22 +130,24 @@ def _mend_wordings(connection: sql.Connection, gone: Mapping[int, sql.Row[Any]])
     lost = Counter(row.copy_key for row in gone.values())
     ruled = rows_with(connection, sql.select(rulings.c.copy_key), rulings.c.copy_key, lost)
     ever_ruled = {row.copy_key for row in ruled}
-    kept, dropped, old, new = [], [], {}, []
+    kept, dropped, old, new = [], [], [], []
     for row in rows_with(connection, sql.select(wordings), wordings.c.copy_key, lost):
         wording = row._asdict() | {"copies": row.copies - lost[row.copy_key]}
         if row.item_id in gone:
-            old[row.item_id], wording["item_id"] = row.case_id, None
+            old.append(row.item_id)
+            wording["item_id"] = None
             if wording["copies"]:
                 heir = _copy_of(connection, row.copy_key)
-                new.append(search.Indexed(heir.id, row.case_id, search.item_terms(_item(heir))))
+                terms = postings.packed(search.item_terms(_item(heir)))
+                new.append(postings.Indexed(heir.id, row.case_id, terms))
                 wording["item_id"] = heir.id
         # New copies must find the case that ruled on them, and an undo may bring a ruling back.
         if wording["copies"] or row.copy_key in ever_ruled:
             kept.append(wording)
         else:
             dropped.append(row.copy_key)
-    search.remove(connection, old)
-    search.add(connection, new)
+    postings.remove(connection, old)
+    postings.add(connection, new)
     upsert(connection, wordings, kept)
     delete_with(connection, wordings.c.copy_key, dropped)
 
@@ -159,8 +161,8 @@ def _copy_of(connection: sql.Connection, key: bytes) -> sql.Row[Any]:
 def _replace_leads(
     connection: sql.Connection, bereft: Sequence[CaseRow], gone: Mapping[int | None, sql.Row[Any]]
 ) -> None:
-    delete_with(connection, bands.c.case_id, [case.id for case in bereft])
-    new_bands: dict[int, int] = {}
+    leads.remove(connection, {case.id for case in bereft})
+    heirs: dict[int, similarity.Signature] = {}
     for case in bereft:
         if not (case.copies or case.reports):
             case.lead_id, case.state = None, "decided" if case.outcome else "erased"
@@ -173,8 +175,8 @@ def _replace_leads(
         heir = _copy_of(connection, connection.execute(left.order_by(*best).limit(1)).scalar_one())
         case.lead_id = heir.id
         if not case.is_example and similarity.is_comparable(item := _item(heir)):
-            new_bands |= dict.fromkeys(similarity.bands_of([copy_words(item.wording)])[0], case.id)
-    put_numbers(connection, bands, list(new_bands.items()))
+            [heirs[case.id]] = similarity.signatures_of([copy_words(item.wording)])
+    leads.add(connection, heirs)
 
 
 def _drop_notes(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+import msgspec
 import sqlalchemy as sql
 
 # SQLite takes 32,766 parameters, and PostgreSQL 65,535.
@@ -18,15 +19,16 @@ def in_parts[T](values: Iterable[T], size: int = _AT_ONCE) -> Iterator[list[T]]:
 
 def rows_with(
     connection: sql.Connection,
-    query: sql.Select[Any],
+    query: sql.Select[*tuple[Any, ...]],
     column: sql.ColumnElement[Any],
     values: Iterable[Any],
-) -> list[sql.Row[Any]]:
-    parts = in_parts(set(values) - {None})
+) -> list[sql.Row[*tuple[Any, ...]]]:
+    # In order, so that each part reads pages of its own.
+    parts = in_parts(sorted(set(values) - {None}))
     return [
         row
         for part in parts
-        for row in connection.execute(query.where(_among(connection, column, part)))
+        for row in connection.execute(query.where(_among(connection, column, part))).all()
     ]
 
 
@@ -47,29 +49,59 @@ def insert(connection: sql.Connection, table: sql.Table, rows: list[dict[str, An
         connection.execute(sql.insert(table), rows)
 
 
-def put_numbers(
-    connection: sql.Connection, table: sql.Table, rows: Sequence[tuple[int, ...]]
+def put(
+    connection: sql.Connection,
+    table: sql.Table,
+    rows: Sequence[tuple[Any, ...]],
+    *,
+    are_new: bool = False,
 ) -> None:
-    """`upsert` for a table of integers alone, and many times as fast. No key may come twice."""
+    """`upsert` for whole rows, in the order of the table's columns, and many times as fast.
+
+    No key may come twice. If they `are_new`, one that is already stored is an error.
+    """
     if not rows:
         return
     names = table.c.keys()
     changes = ", ".join(f"{c.name} = excluded.{c.name}" for c in table.c if not c.primary_key)
     keys = ", ".join(column.name for column in table.primary_key)
     start = f"INSERT INTO {table.name} ({', '.join(names)})"
-    end = f"ON CONFLICT ({keys}) DO UPDATE SET {changes}" if changes else ""
+    end = "" if are_new else f"ON CONFLICT ({keys}) DO UPDATE SET {changes}"
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(f"{start} VALUES ({','.join('?' * len(names))}) {end}", [*rows])
     else:
-        arrays = tuple(f"{{{','.join(map(str, column))}}}" for column in zip(*rows, strict=True))
-        places = ", ".join(["%s::bigint[]"] * len(names))
+        arrays = tuple(map(_array, table.c, zip(*rows, strict=True), strict=True))
+        places = ", ".join(f"%s::{c.type.compile(connection.dialect)}[]" for c in table.c)
         connection.exec_driver_sql(f"{start} SELECT * FROM unnest({places}) {end}", arrays)
+
+
+def contains(
+    connection: sql.Connection, column: sql.Column[bytes], part: bytes
+) -> sql.ColumnElement[bool]:
+    place = sql.func.instr if connection.dialect.name == "sqlite" else sql.func.pg_catalog.position
+    return place(column, part) > 0
+
+
+def _array(column: sql.ColumnElement[Any], values: Sequence[Any]) -> object:
+    """For PostgreSQL. psycopg takes far longer over a list than msgspec does."""
+    if isinstance(column.type, sql.LargeBinary | sql.Text):
+        return list(values)
+    return f"{{{_json(values)[1:-1]}}}"
 
 
 def _among(
     connection: sql.Connection, column: sql.ColumnElement[Any], values: list[Any]
 ) -> sql.ColumnElement[bool]:
-    if connection.dialect.name == "sqlite":
-        return column.in_(sql.bindparam(None, values, column.type, expanding=True))
-    # One statement for any number of values, so that it is parsed once.
-    return column == sql.any_(sql.literal(values, sql.ARRAY(column.type)))
+    """Where it can be, one statement for any number of values, so that it is parsed once."""
+    are_numbers = isinstance(column.type, sql.Integer)
+    if connection.dialect.name != "sqlite":
+        array = sql.ARRAY(column.type)
+        listed = sql.cast(sql.literal(_array(column, values)), array) if are_numbers else None
+        return column == sql.any_(sql.literal(values, array) if listed is None else listed)
+    if are_numbers:
+        return column.in_(sql.select(sql.func.json_each(_json(values)).table_valued("value")))
+    return column.in_(sql.bindparam(None, values, column.type, expanding=True))
+
+
+def _json(values: Sequence[Any]) -> str:
+    return msgspec.json.encode(values).decode()

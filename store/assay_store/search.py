@@ -1,22 +1,13 @@
-"""The search index.
-
-It is a plain table, and holds hashes. So both databases find the same cases, and a deletion leaves
-no word behind, as it would in the segments of SQLite's FTS5.
-"""
+"""The terms by which a text is found: hashes of the stems of its words."""
 
 import re
-import struct
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+import string
+from itertools import chain
 
-import sqlalchemy as sql
 from Stemmer import Stemmer
 
 from assay import Item
 from assay.copies import digest, folded
-from assay_store.lookups import delete_with, insert, put_numbers, rows_with
-from assay_store.tables import term_lists, terms
 
 # Chinese and Japanese put no space between words, so each character is a term.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+|\d+")
@@ -29,12 +20,26 @@ _STOP_WORDS = frozenset(
 # Of one item, in the order in which they first occur. A long article has about 1,500.
 _MOST_TERMS = 10_000
 _LONGEST_WORD = 40
+_MOST_REMEMBERED = 2**16
+# No word has one of these, so a text can be cut at them first, which is quick.
+_MARKS = string.punctuation.replace("'", "").encode()
+_TO_SPACES = bytes.maketrans(_MARKS, b" " * len(_MARKS))
 
 
-class Indexed(NamedTuple):
-    item_id: int
-    case_id: int
-    terms: Sequence[int]
+class _TermsOfPieces(dict[bytes, tuple[int, ...]]):
+    """A piece is nearly always one word. A lookup here takes half as long as `lru_cache`'s."""
+
+    def __missing__(self, piece: bytes) -> tuple[int, ...]:
+        words = _WORD.findall(piece.decode())
+        found = tuple([_term(word) for word in words if word not in _STOP_WORDS])
+        if len(piece) <= _LONGEST_WORD:
+            if len(self) >= _MOST_REMEMBERED:
+                self.clear()
+            self[piece] = found
+        return found
+
+
+_TERMS = _TermsOfPieces()
 
 
 def hashed(word: str) -> int:
@@ -46,9 +51,8 @@ def handle_of(name: str | None) -> int | None:
 
 
 def terms_of(text: str) -> list[int]:
-    text = _SHORT_LINK.sub(" ", folded(text)).replace("'", "")
-    found = dict.fromkeys(_term(word) for word in _WORD.findall(text) if word not in _STOP_WORDS)
-    return list(found)[:_MOST_TERMS]
+    pieces = _SHORT_LINK.sub(" ", folded(text)).encode().translate(_TO_SPACES, b"'").split()
+    return list(dict.fromkeys(chain.from_iterable(map(_TERMS.__getitem__, pieces))))[:_MOST_TERMS]
 
 
 def item_terms(item: Item) -> list[int]:
@@ -56,34 +60,6 @@ def item_terms(item: Item) -> list[int]:
     return terms_of(" ".join(filter(None, (handle, item.url, item.wording))))
 
 
-def add(connection: sql.Connection, found: Sequence[Indexed]) -> None:
-    rows = [(term, case, item) for item, case, own in found for term in own]
-    put_numbers(connection, terms, sorted(rows))
-    lists = [
-        {"item_id": item, "terms": struct.pack(f"<{len(own)}q", *sorted(own))}
-        for item, _, own in found
-    ]
-    insert(connection, term_lists, lists)
-
-
-def remove(connection: sql.Connection, case_ids: Mapping[int, int]) -> None:
-    """`case_ids` has the case of each item, by the item's id."""
-    rows = [
-        {"term": term, "case_id": case_ids[row.item_id], "item_id": row.item_id}
-        for row in rows_with(connection, sql.select(term_lists), term_lists.c.item_id, case_ids)
-        for (term,) in struct.iter_unpack("<q", row.terms)
-    ]
-    if rows:
-        matches = (column == sql.bindparam(column.name) for column in terms.c)
-        connection.execute(sql.delete(terms).where(*matches), rows)
-    delete_with(connection, term_lists.c.item_id, case_ids)
-
-
 def _term(word: str) -> int:
-    return _stem_hash(word) if len(word) <= _LONGEST_WORD else hashed(word)
-
-
-@lru_cache(maxsize=2**16)
-def _stem_hash(word: str) -> int:
     # A new one each time, since threads cannot share a stemmer.
-    return hashed(Stemmer("english", 0).stemWord(word))
+    return hashed(Stemmer("english", 0).stemWord(word) if len(word) <= _LONGEST_WORD else word)

@@ -124,26 +124,27 @@ edits = Table(
     Index("edits_by_post", "key"),
 )
 
-# The search index: the hash of a word's stem, and an item that has it.
-terms = Table(
-    "terms",
-    metadata,
-    key("term", BigInteger),
-    key("case_id"),
-    key("item_id"),
-    sqlite_with_rowid=False,
-)
-
-# An item's rows in `terms`, end to end. Erasing goes by this, so no new stemmer can strand a row.
+# The search index, which `postings` explains. These are the hashes of an item's stems, end to end.
+# Erasing goes by them, so no new stemmer can strand a posting.
 term_lists = Table("term_lists", metadata, key("item_id"), required("terms", LargeBinary))
 
-# For each MinHash band, the latest case whose text has it.
-bands = Table(
-    "bands",
+# A block has the items since the one before it. None of them is in a case past `last_case`.
+blocks = Table("blocks", metadata, key("last_item"), required("last_case", BigInteger))
+
+buckets = Table("buckets", metadata, key("id"), required("postings", LargeBinary))
+
+# For each MinHash band, the latest case whose text has it. The newest are in `band_runs`.
+bands = Table("bands", metadata, key("band"), required("case_id", BigInteger))
+
+band_runs = Table("band_runs", metadata, key("id"), required("entries", LargeBinary))
+
+# Of a case's lead: see `similarity.Signature`. Erasing goes by `bands`, which are end to end.
+signatures = Table(
+    "signatures",
     metadata,
-    key("band"),
-    required("case_id", BigInteger),
-    Index("bands_by_case", "case_id"),
+    key("case_id"),
+    required("bands", LargeBinary),
+    optional("sketch", LargeBinary),
 )
 
 # Of posts, and of the texts that went with them. `expires_at` is None for a post that was stored,

@@ -6,16 +6,17 @@ little first, chooses one index to go along, and asks the rest of single rows.
 
 import heapq
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import sqlalchemy as sql
 
 from assay.errors import InputError
-from assay_store import filters, search
+from assay_store import filters, postings, search
 from assay_store.filters import Condition
-from assay_store.lookups import count_to
+from assay_store.lookups import count_to, rows_with
 from assay_store.records import Filter
-from assay_store.tables import cases, items, terms
+from assay_store.tables import cases, items, term_lists, wordings
 
 # What a list is ordered by, for one case. Its id is last.
 type Place = tuple[Any, ...]
@@ -27,6 +28,7 @@ _QUICK_TO_PASS = 5
 _MOST_QUERY_TERMS = 12
 # Cases are numbered in the order of their opening, but the clocks of two writers may differ.
 _CLOCKS_APART_SECONDS = 3_600
+_PAST_ANY_CASE = 2**62
 
 
 def by_priority(
@@ -53,34 +55,45 @@ def newest_first(
     words = search.terms_of(wanted.q or "")[:_MOST_QUERY_TERMS]
     if not words and (wanted.q or "").strip():
         raise InputError("these words are too common to search for. Add another", "q")
-    by_word = [sql.select(terms.c.case_id).where(terms.c.term == word) for word in words]
-    depths = [_depth(connection, query) for query in by_word]
-    words = [word for _, word in sorted(zip(depths, words, strict=True))]
-    own = sql.select(items.c.case_id).where(items.c.handle == search.handle_of(wanted.author))
-    author_depth = _depth(connection, own) if wanted.author else None
     conditions = [*filters.conditions(wanted), *more]
+    above, below = _period(connection, wanted)
+    below = min((below, *after))
+    by_word = postings.cases_with(connection, words, above, below) if words else iter(())
+    first = list(islice(by_word, FEW + 1))
+    own = sql.select(items.c.case_id).where(items.c.handle == search.handle_of(wanted.author))
+    word_depth = (first[FEW] if len(first) > FEW else 0) if words else None
+    author_depth = _depth(connection, own) if wanted.author else None
 
     def has_words(case: sql.ColumnElement[int]) -> list[Condition]:
-        found = _with_words(words).where(terms.c.case_id == case) if words else None
-        return [] if found is None else [_any(found.correlate_except(terms))]
+        found = sql.select(wordings.c.item_id).where(wordings.c.case_id == case)
+        listed = sql.select(term_lists.c.item_id).where(term_lists.c.item_id == wordings.c.item_id)
+        listed = listed.where(*postings.having(connection, words)).correlate_except(term_lists)
+        return [_any(found.where(_any(listed)).correlate_except(wordings))] if words else []
 
-    def has_author(case: sql.ColumnElement[int]) -> list[Condition]:
-        found = own.where(items.c.case_id == case).correlate_except(items)
-        return [_any(found)] if wanted.author else []
-
-    rarest = min(depth for depth in (*depths, author_depth) if depth is not None)
+    found = own.where(items.c.case_id == cases.c.id).correlate_except(items)
+    has_author = [_any(found)] if wanted.author else []
+    rarest = min(depth for depth in (word_depth, author_depth) if depth is not None)
     if rarest and (few := _few_cases(connection, wanted)) is not None:
-        tests = [*conditions, *has_author(cases.c.id), *has_words(cases.c.id)]
+        tests = [*conditions, *has_author, *has_words(cases.c.id)]
         return _sorted(connection, few, [cases.c.id], after, tests)
-    if author_depth == rarest:
-        case = items.c.case_id
-        query = own.where(*has_words(case))
-    else:
-        case = terms.c.case_id
-        query = _with_words(words).where(*has_author(case))
+    if word_depth == rarest:
+        return _passing(connection, chain(first, by_word), [*conditions, *has_author], step)
+    case = items.c.case_id
+    query = own.where(case > above, case < below, *has_words(case))
     if conditions:
         query = query.where(_passes(case, conditions))
-    return _along(connection, query.where(*_in_period(connection, wanted, case)), after, step)
+    return _along(connection, query, after, step)
+
+
+def _passing(
+    connection: sql.Connection, ids: Iterator[int], conditions: Sequence[Condition], step: int
+) -> Iterator[Place]:
+    chosen = cases.alias()
+    query = sql.select(chosen.c.id).where(_passes(chosen.c.id, conditions)) if conditions else None
+    while some := list(islice(ids, step)):
+        kept = zip(some) if query is None else rows_with(connection, query, chosen.c.id, some)
+        yield from sorted(map(tuple, kept), reverse=True)
+        step = min(2 * step, FEW)
 
 
 def _along(
@@ -127,19 +140,8 @@ def _any(query: sql.Select[Any]) -> Condition:
     return query.limit(sql.literal_column("1")).scalar_subquery().is_not(None)
 
 
-def _with_words(words: Sequence[int]) -> sql.Select[Any]:
-    """The case of each item that has them all, along the first."""
-    query = sql.select(terms.c.case_id).where(terms.c.term == words[0])
-    for word in words[1:]:
-        other = terms.alias()
-        same = other.c.case_id == terms.c.case_id, other.c.item_id == terms.c.item_id
-        found = sql.select(other.c.term).where(other.c.term == word, *same)
-        query = query.where(_any(found.correlate_except(other)))
-    return query
-
-
 def _depth(connection: sql.Connection, found: sql.Select[Any]) -> int:
-    """The case that lies `FEW` rows down the list, or 0. The older it is, the rarer the word."""
+    """The case that lies `FEW` rows down the list, or 0. The older it is, the rarer they are."""
     newest = found.order_by(found.selected_columns[0].desc())
     return connection.scalar(newest.offset(FEW).limit(1)) or 0
 
@@ -172,10 +174,8 @@ def _if_few(connection: sql.Connection, parts: Sequence[Condition]) -> sql.Subqu
     return sql.union_all(*found).limit(FEW).subquery()
 
 
-def _in_period(
-    connection: sql.Connection, wanted: Filter, case: sql.ColumnElement[int]
-) -> Iterator[Condition]:
-    """Bounds on ids, from cases that were opened just outside the period."""
+def _period(connection: sql.Connection, wanted: Filter) -> tuple[int, int]:
+    """Ids that its cases lie between: those of cases that were opened just outside the period."""
 
     def nearest(is_outside: Condition, order: sql.ColumnElement[Any]) -> list[int]:
         first = sql.select(cases.c.id).where(is_outside).order_by(order).limit(1)
@@ -183,7 +183,7 @@ def _in_period(
         return list(filter(None, found))
 
     at, slack = cases.c.opened_at, _CLOCKS_APART_SECONDS
-    if wanted.since and (ids := nearest(at < filters.seconds(wanted.since) - slack, at.desc())):
-        yield case > max(ids)
-    if wanted.until and (ids := nearest(at >= filters.seconds(wanted.until) + slack, at.asc())):
-        yield case < min(ids)
+    since, until = wanted.since, wanted.until
+    before = nearest(at < filters.seconds(since) - slack, at.desc()) if since else []
+    later = nearest(at >= filters.seconds(until) + slack, at.asc()) if until else []
+    return max(before, default=0), min(later, default=_PAST_ANY_CASE)

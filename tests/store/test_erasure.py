@@ -9,11 +9,21 @@ import sqlalchemy as sql
 from msgspec.structs import replace
 
 from assay.errors import InputError
-from assay_store import decisions, erasure, intake, leases, queue, retention, search, similarity
+from assay_store import (
+    decisions,
+    erasure,
+    intake,
+    leases,
+    queue,
+    retention,
+    search,
+    similarity,
+    tables,
+)
 from assay_store.case_files import case_file
 from assay_store.errors import ConflictError
 from assay_store.records import Filter
-from assay_store.tables import bands, deletions, items, metadata, skips, term_lists, terms
+from assay_store.tables import deletions, items, metadata, skips
 from tests.cases import ANN, CLAIM, distinct_text, sighting, stored
 
 DAY = 24 * 3600
@@ -161,12 +171,19 @@ def test_a_post_with_more_retweets_than_one_transaction_takes_is_erased_whole(da
     assert (found.state, found.holder, found.copies, found.reports) == ("erased", None, 0, 0)
 
 
-def test_erasure_does_not_depend_on_the_stemmer_or_the_minhash_of_the_day(database, monkeypatch):
-    stored(database, key="x:1")
+def test_erasure_does_not_depend_on_the_stemmer_or_the_minhash_of_the_day(
+    database, small_blocks, monkeypatch
+):
+    keys = [f"x:{number}" for number in range(40)]
+    intake.store(database, [sighting(distinct_text(n), key=key) for n, key in enumerate(keys)])
+    hashed = tables.buckets, tables.term_lists, tables.bands, tables.signatures
+    assert all(count(database, table) for table in hashed)
     monkeypatch.setattr(search, "terms_of", lambda _: [1])
-    monkeypatch.setattr(similarity, "bands_of", lambda texts: [[1] for _ in texts])
-    erasure.delete_posts(database, ["x:1"])
-    assert [count(database, table) for table in (terms, term_lists, bands)] == [0, 0, 0]
+    monkeypatch.setattr(similarity, "signatures_of", lambda texts: [([1], 1) for _ in texts])
+    erasure.delete_posts(database, keys)
+    assert [count(database, table) for table in hashed] == [0, 0, 0, 0]
+    with database.reading() as connection:
+        assert set(connection.scalars(sql.select(tables.band_runs.c.entries))) == {b""}
 
 
 def test_retention_erases_old_items_and_keeps_what_was_decided(database, wait):

@@ -27,7 +27,9 @@ from tests.cases import ADMIN, CLAIM, sighting
 
 OTHER = "The moon landing was filmed in a studio by actors who were paid in gold"
 TEXTS = [CLAIM, f"{CLAIM} zebra", f"{CLAIM} walrus", f"False: {CLAIM}", OTHER]
-CHECKED = "cases items wordings terms term_lists bands notes marks records".split()
+CHECKED = (
+    "cases items wordings blocks buckets term_lists bands band_runs notes marks records".split()
+)
 DAY = 24 * 3600
 
 texts, keys = st.sampled_from(TEXTS), st.sampled_from([f"x:{number}" for number in range(6)])
@@ -151,11 +153,14 @@ class Store(RuleBasedStateMachine):
         indexed = {row.item_id: row for row in rows["wordings"] if row.copies}
         assert all(items[item].copy_key == row.copy_key for item, row in indexed.items())
         assert {row.item_id for row in rows["term_lists"]} == indexed.keys()
-        assert {tuple(row) for row in rows["terms"]} == {
+        sealed = max((row.last_item for row in rows["blocks"]), default=0)
+        postings = b"".join(row.postings for row in rows["buckets"])
+        assert sorted(struct.iter_unpack("<3q", postings)) == sorted(
             (term, items[row.item_id].case_id, row.item_id)
             for row in rows["term_lists"]
             for (term,) in struct.iter_unpack("<q", row.terms)
-        }
+            if row.item_id <= sealed
+        )
         confirmed = Counter(row.author_key for row in rows["marks"] if row.is_confirmed)
         assert confirmed == Counter({row.author_key: row.confirmed for row in rows["records"]})
         assert {row.case_id for row in rows["marks"]} <= self.standing().keys()
@@ -164,6 +169,8 @@ class Store(RuleBasedStateMachine):
         counts = Counter((case, one.source) for one, case, _ in self.items.values())
         assert Counter((row.case_id, row.source) for row in items.values()) == counts
         latest, standing = {made.case_id: made for made, _ in self.made}, self.standing()
+        runs = b"".join(row.entries for row in rows["band_runs"])
+        bands = [*rows["bands"], *struct.iter_unpack("<2q", runs)]
         for case in rows["cases"]:
             own = self.texts_of(case.id)
             assert (case.copies, case.reports) == (
@@ -185,14 +192,16 @@ class Store(RuleBasedStateMachine):
                 text for text in own if copy_key(Item(text=text)) == items[case.lead_id].copy_key
             ]
             assert bool(lead) == bool(own)
-            lead_bands = similarity.bands_of([copy_words(lead[0])])[0] if lead else []
-            assert {row.band for row in rows["bands"] if row.case_id == case.id} <= {*lead_bands}
+            lead_bands = similarity.signatures_of([copy_words(lead[0])])[0].bands if lead else []
+            assert {band for band, owner in bands if owner == case.id} <= {*lead_bands}
             assert {row.text.decode() for row in rows["notes"] if row.case_id == case.id} <= {
                 text for text in TEXTS if any(text in kept for kept in own)
             }
 
 
-def test_any_history_keeps_counts_leads_search_and_rulings_consistent(database, monkeypatch):
+def test_any_history_keeps_counts_leads_search_and_rulings_consistent(
+    database, small_blocks, monkeypatch
+):
     clock = [time.time()]
     monkeypatch.setattr(time, "time", lambda: clock[0])
     limits = settings(max_examples=8, stateful_step_count=25)

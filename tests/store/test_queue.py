@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from assay import Author
 from assay.errors import InputError
-from assay_store import decisions, intake, queue, walks
+from assay_store import decisions, intake, postings, queue, walks
 from assay_store.database import Database
 from assay_store.records import Filter, moment
 from tests.cases import ADMIN, CLAIM, distinct_text, sighting, stored
@@ -38,6 +38,7 @@ def varied(request, tmp_path_factory):
         address = request.getfixturevalue("postgres").new_database()
     chance, words, authors = random.Random(0), {}, {}
     with closing(Database.open(address)) as database, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(postings, "BLOCK_TERMS", 100)
         for day, number in itertools.product(range(6), range(15)):
             patch.setattr("time.time", lambda day=day: (START + timedelta(day)).timestamp())
             own = {

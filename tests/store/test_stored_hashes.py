@@ -19,9 +19,10 @@ def test_the_copy_key_is_as_it_was():
     assert copy_key(Item(text=TEXT)).hex() == "3c3969377123028633f656e09324496e"
 
 
-def test_the_minhash_bands_are_as_they_were():
-    bands = similarity.bands_of([copy_words(TEXT)])
-    assert fingerprint(bands) == "486e96d093b5d274c448217f2c77a22a"
+def test_the_minhash_bands_and_the_sketch_are_as_they_were():
+    [(bands, sketch)] = similarity.signatures_of([copy_words(TEXT)])
+    assert fingerprint([bands]) == "486e96d093b5d274c448217f2c77a22a"
+    assert fingerprint(sketch) == "b0de068d94a8186221d3cbadc5de1099"
 
 
 def test_the_stems_and_their_hashes_are_as_they_were():
