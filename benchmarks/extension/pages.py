@@ -10,7 +10,7 @@ from statistics import mean
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from assay.scope import detector
+from assay.language import detector
 
 # They were saved once they had loaded. Run again with no network, their scripts would undo that.
 NO_SCRIPTS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}

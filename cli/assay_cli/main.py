@@ -2,35 +2,67 @@
 
 import logging
 import sys
+from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from assay import AssayError
-from assay_cli import (
-    accounts,
-    audit,
-    cross_validate,
-    decisions,
-    evaluate,
-    export,
-    facts,
-    feed,
-    models,
-    replay,
-    score,
-    serve,
-    sources,
-    stream,
-    tokens,
-    train,
-)
 from assay_cli.options import ManyValuesCommand
 from assay_cli.terminal import start_logging
 from assay_stream.logs import event
 
 log = logging.getLogger(__name__)
 
+# Each is a module, which has a function of the same name, or an `app` of subcommands.
+_COMMANDS = (
+    "score",
+    "serve",
+    "stream",
+    "replay",
+    "train",
+    "export",
+    "evaluate",
+    "cross-validate",
+    "audit",
+    "facts",
+    "sources",
+    "accounts",
+    "tokens",
+    "feed",
+    "decisions",
+    "models",
+)
+_WITH_MANY_VALUES = ("train", "cross-validate", "audit")
+
+
+class _Commands(TyperGroup):
+    """Imports only the command that is run. All of them would add a third to the start."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # A mistyped name needs them all, to be told which one is like it.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(_command(name), name)
+        return super().get_command(ctx, cmd_name)
+
+
+def _command(name: str) -> Any:
+    own_name = name.replace("-", "_")
+    module, holder = import_module(f"assay_cli.{own_name}"), typer.Typer()
+    if hasattr(module, "app"):
+        holder.add_typer(module.app, name=name)
+    else:
+        kind = ManyValuesCommand if name in _WITH_MANY_VALUES else None
+        holder.command(name, cls=kind)(getattr(module, own_name))
+    return typer.main.get_group(holder).commands[name]
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Scores posts and articles for signs of misinformation. Triage, never a ruling on truth.",
     no_args_is_help=True,
     add_completion=False,
@@ -38,22 +70,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(score.score)
-app.command()(serve.serve)
-app.add_typer(facts.app, name="facts")
-app.add_typer(sources.app, name="sources")
-app.add_typer(accounts.app, name="accounts")
-app.add_typer(tokens.app, name="tokens")
-app.command()(stream.stream)
-app.command()(replay.replay)
-app.add_typer(feed.app, name="feed")
-app.command(cls=ManyValuesCommand)(train.train)
-app.command()(export.export)
-app.command()(evaluate.evaluate)
-app.command(cls=ManyValuesCommand)(cross_validate.cross_validate)
-app.command(cls=ManyValuesCommand)(audit.audit)
-app.add_typer(decisions.app, name="decisions")
-app.add_typer(models.app, name="models")
+# With no command of its own and no callback, Typer would not make a group of it.
+app.callback()(lambda: None)
 
 
 def main() -> None:

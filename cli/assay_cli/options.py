@@ -97,8 +97,10 @@ def layout_from(
         raise typer.BadParameter(str(error)) from error
 
 
-def load_scorer(model: Path | None, device: Device, false_alarms: float | None) -> Scorer:
-    scorer = Scorer.load(model, device, false_alarms=false_alarms)
+def load_scorer(
+    model: Path | None, device: Device, false_alarms: float | None, threads: int | None = None
+) -> Scorer:
+    scorer = Scorer.load(model, device, false_alarms=false_alarms, threads=threads)
     log.info("Model %s on %s.", scorer.model, scorer.placement)
     if false_alarms is not None:
         policies = scorer.manifest.policies.items()

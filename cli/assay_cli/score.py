@@ -6,8 +6,11 @@ from typing import Annotated
 
 import typer
 
-from assay.batches import batches
-from assay_cli.inputs import Inputs
+from assay.limits import EXPLAINED_PART_BYTES, PART_BYTES
+from assay.machine import usable_cores
+from assay.parallel import in_order
+from assay_cli.forks import can_fork, in_forks
+from assay_cli.inputs import Inputs, Part, Tally, decoded
 from assay_cli.options import (
     ColumnOption,
     DatabaseOption,
@@ -19,7 +22,7 @@ from assay_cli.options import (
     load_evidence,
     load_scorer,
 )
-from assay_cli.verdict_output import WRITERS, OutputFormat
+from assay_cli.verdict_output import FORMATS, OutputFormat
 
 
 def score(
@@ -44,15 +47,26 @@ def score(
     explain: Annotated[bool, typer.Option("--explain", help="Say what moved each score.")] = False,
     db: DatabaseOption = None,
     evidence: EvidenceOption = True,
+    workers: Annotated[
+        int | None, typer.Option(min=1, show_default="one for each core", help="Cores to use.")
+    ] = None,
 ) -> None:
     """Score posts and articles. The exit status is 1 if any could not be read."""
     inputs = Inputs(files, text, layout_from(column))
-    scorer = load_scorer(model, device, false_alarms)
+    scorer = load_scorer(model, device, false_alarms, threads=1)
     if evidence:
         scorer = scorer.with_evidence(load_evidence(db))
-    chosen = output_format or ("table" if sys.stdout.isatty() else "jsonl")
-    write = WRITERS[chosen](sys.stdout, scorer)
-    for batch in batches(inputs):
-        write(batch, scorer.score(batch, explain=explain))
-        sys.stdout.flush()
+    chosen = FORMATS[output_format or ("table" if sys.stdout.isatty() else "jsonl")](scorer)
+
+    def work(part: Part) -> tuple[str, Tally]:
+        items, tally = decoded(part)
+        return chosen.lines(items, scorer.score(items, explain=explain)), tally
+
+    chosen.start(sys.stdout)
+    parts = inputs.parts(EXPLAINED_PART_BYTES if explain else PART_BYTES)
+    # CUDA does not survive a fork.
+    shared = in_forks if can_fork() and scorer.placement.device == "cpu" else in_order
+    for lines, tally in shared(work, parts, workers or usable_cores()):
+        inputs.count(tally)
+        print(lines, end="", flush=True)
     inputs.finish()

@@ -2,8 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
-from typing import Literal, TextIO
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple, TextIO
 
 import msgspec
 
@@ -11,56 +11,68 @@ from assay import Item, Scorer, Verdict
 from assay.spreadsheets import inert
 from assay.verdict import FactCheck
 from assay_cli.terminal import printable
-from assay_store.imported.records import rating_of
 
 OutputFormat = Literal["table", "jsonl", "csv"]
-type Writer = Callable[[Sequence[Item], Sequence[Verdict]], None]
 
 _EXCERPT_CHARS = 60
 _CITED_COLUMNS = ("fact_check", "stance", "fact_check_url", "source", "source_rating", "evidence")
 
 
-def _jsonl(out: TextIO, scorer: Scorer) -> Writer:
+class Format(NamedTuple):
+    """`encoding` is None for that of the terminal."""
+
+    header: str
+    lines: Callable[[Sequence[Item], Sequence[Verdict]], str]
+    encoding: str | None = "utf-8"
+
+    def start(self, out: TextIO) -> None:
+        if isinstance(out, io.TextIOWrapper):
+            out.reconfigure(encoding=self.encoding, errors="replace")
+            if self.encoding:
+                out.reconfigure(newline="")
+        out.write(self.header)
+
+
+def _jsonl(scorer: Scorer) -> Format:
     encoder = msgspec.json.Encoder()
-
-    def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
-        out.buffer.write(encoder.encode_lines(verdicts))
-
-    return write
+    return Format("", lambda _, verdicts: encoder.encode_lines(verdicts).decode())
 
 
-def _csv(out: TextIO, scorer: Scorer) -> Writer:
-    if isinstance(out, io.TextIOWrapper):
-        out.reconfigure(encoding="utf-8", newline="")
-    table = csv.writer(out)
+def _csv(scorer: Scorer) -> Format:
     cited = _CITED_COLUMNS if scorer.evidence else ()
-    table.writerow(["id", "label", "score", *cited, "model", *scorer.ensemble.experts, "reasons"])
 
-    def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
-        for item, verdict in zip(items, verdicts, strict=True):
-            row = (
-                *(verdict.id or "", verdict.label, verdict.score),
-                *(_cited(verdict) if cited else ()),
-                *(verdict.model, *verdict.experts.values(), " ".join(_reasons(item, verdict))),
-            )
-            table.writerow(map(inert, row))
+    def row(item: Item, verdict: Verdict) -> Iterable[object]:
+        """The cells that are not made `inert` hold numbers, or words of ours."""
+        return (
+            inert(verdict.id),
+            verdict.label,
+            verdict.score,
+            *(map(inert, _cited(verdict)) if cited else ()),
+            verdict.model,
+            *verdict.experts.values(),
+            inert(" ".join(_reasons(item, verdict))) if verdict.reasons else "",
+        )
 
-    return write
+    header = ["id", "label", "score", *cited, "model", *scorer.ensemble.experts, "reasons"]
+    return Format(_rows([header]), lambda *pairs: _rows(map(row, *pairs, strict=True)))
 
 
-def _table(out: TextIO, scorer: Scorer) -> Writer:
-    if isinstance(out, io.TextIOWrapper):
-        out.reconfigure(errors="replace")
+def _rows(rows: Iterable[Iterable[object]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows(rows)
+    return out.getvalue()
+
+
+def _table(scorer: Scorer) -> Format:
     row = "{:9}  {:5}  {:19}  {}\n".format
-    out.write(row("label", "score", "id", "text"))
 
-    def write(items: Sequence[Item], verdicts: Sequence[Verdict]) -> None:
-        for item, verdict in zip(items, verdicts, strict=True):
-            score = "-" if verdict.score is None else f"{verdict.score:.2f}"
-            out.write(row(verdict.label, score, excerpt(verdict.id or "-"), excerpt(item.wording)))
-            out.writelines(f"    {reason}\n" for reason in _reasons(item, verdict))
+    def lines(item: Item, verdict: Verdict) -> str:
+        score = "-" if verdict.score is None else f"{verdict.score:.2f}"
+        first = row(verdict.label, score, excerpt(verdict.id or "-"), excerpt(item.wording))
+        return first + "".join([f"    {reason}\n" for reason in _reasons(item, verdict)])
 
-    return write
+    header = row("label", "score", "id", "text")
+    return Format(header, lambda *pairs: "".join(map(lines, *pairs, strict=True)), None)
 
 
 def _reasons(item: Item, verdict: Verdict) -> list[str]:
@@ -75,6 +87,8 @@ def _reasons(item: Item, verdict: Verdict) -> list[str]:
 
 def _cited(verdict: Verdict) -> list[str]:
     """For `_CITED_COLUMNS`. A related fact-check is only among the reasons."""
+    from assay_store.imported.records import rating_of
+
     found = next((reason for reason in verdict.reasons if reason.type == "fact_check"), None)
     check = found.fact_check if found else None
     source = next((reason.source for reason in verdict.reasons if reason.source), None)
@@ -96,7 +110,7 @@ def excerpt(text: str, most: int = _EXCERPT_CHARS) -> str:
     return line if len(line) <= most else f"{line[: most - 3]}..."
 
 
-WRITERS: dict[OutputFormat, Callable[[TextIO, Scorer], Writer]] = {
+FORMATS: dict[OutputFormat, Callable[[Scorer], Format]] = {
     "table": _table,
     "jsonl": _jsonl,
     "csv": _csv,

@@ -64,6 +64,10 @@ BATCH_CHARS = 1_000_000
 # A scorer works through a batch in steps of this size, whose arrays stay in the CPU's cache.
 STEP_CHARS = 250_000
 
+# What `assay score` hands to a worker at once. An explanation costs as much as dozens of scores.
+PART_BYTES = 500_000
+EXPLAINED_PART_BYTES = 20_000
+
 # A registered bundle is kept in the database. The default one has 31 MB.
 MAX_BUNDLE_BYTES = 4 * 1024 * 1024 * 1024
 MAX_BUNDLE_FILES = 1_000

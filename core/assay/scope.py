@@ -4,9 +4,9 @@ import re
 import string
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
 
+from assay import language
 from assay.features.cleaning import plain
 from assay.verdict import Reason
 
@@ -21,9 +21,6 @@ _AROUND_WORDS = b'.,;!?"()#%0123456789'
 # The detector is slow, and often wrong about a few words. So a text is refused only if too few of
 # its words are common in the training rows, and the detector then agrees.
 _ENOUGH_COMMON = 0.6
-_LEAST_CHANCE = 0.3
-# Its name for much informal English.
-_ALIASES = {"pcm": "en"}
 
 _NO_WORDS = Reason("out_of_scope", "There are no words to judge.")
 _TOO_FEW = Reason("out_of_scope", "There are too few words to judge.")
@@ -100,14 +97,4 @@ def _sample(text: str) -> str:
 
 
 def may_be_in(languages: Collection[str], words: list[str]) -> bool:
-    ranked = detector().rank(" ".join(words)[: 4 * _SAMPLE_CHARS])
-    chance = sum(share for code, share in ranked if _ALIASES.get(code, code) in languages)
-    return bool(chance >= _LEAST_CHANCE * ranked[0][1])
-
-
-@cache
-def detector() -> Any:
-    """Loaded on first use: it takes half a second, and most English never needs it."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # noqa: PLC0415
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    return language.may_be_in(languages, " ".join(words)[: 4 * _SAMPLE_CHARS])

@@ -2,8 +2,8 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
-from itertools import repeat
+from collections.abc import Iterable
+from itertools import chain, repeat
 from math import isnan
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -17,12 +17,13 @@ from assay.errors import InputError
 from assay.evidence import Evidence
 from assay.explanation import reasons_for
 from assay.features.batch import Batch
-from assay.graphs import usable_cores
 from assay.item import KINDS, Author, Item
+from assay.language import detector
 from assay.limits import STEP_CHARS
+from assay.machine import usable_cores
+from assay.parallel import in_order
 from assay.runtime import Device, Placement, load_experts
-from assay.scope import Scope, detector
-from assay.threads import in_order
+from assay.scope import Scope
 from assay.verdict import Reason, Verdict
 
 
@@ -52,6 +53,7 @@ class Scorer:
         self.evidence = evidence
         self.model = manifest.model
         self.options = LoadOptions()
+        self._threads = 1
 
     @classmethod
     def load(
@@ -69,14 +71,18 @@ class Scorer:
         """
         if threads is not None and threads < 1:
             raise InputError(f"expected 1 or more, got {threads}", "threads")
+        if threads == 1:
+            # The library has no other switch for its own pool, which has a thread for each core.
+            os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         folder = DEFAULT_BUNDLE if path is None else Path(path)
         manifest = read_manifest(folder)
         if false_alarms is not None:
             manifest = manifest.within(false_alarms)
         verify_files(folder, manifest)
-        experts, placement = load_experts(folder, manifest, device)
+        experts, placement = load_experts(folder, manifest, device, threads)
         scorer = cls(manifest, Ensemble(experts), read_scope(folder, manifest), placement)
         scorer.options = LoadOptions(device, false_alarms, threads)
+        scorer._threads = threads or usable_cores()
         return scorer
 
     def with_evidence(self, evidence: Evidence | None) -> Self:
@@ -97,20 +103,10 @@ class Scorer:
 
     def score(self, items: Iterable[Item], *, explain: bool = False) -> list[Verdict]:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""
-        verdicts: list[Verdict] = []
-        for _, some in self.score_in_batches(items, explain=explain):
-            verdicts += some
-        return verdicts
-
-    def score_in_batches(
-        self, items: Iterable[Item], *, explain: bool = False
-    ) -> Iterator[tuple[list[Item], list[Verdict]]]:
-        """Batches of the items with their verdicts, in order, for input too long to hold."""
-
-        def scored(some: list[Item]) -> tuple[list[Item], list[Verdict]]:
-            return some, self._score_batch(Batch(some), explain)
-
-        return in_order(scored, batches(items, STEP_CHARS), self.options.threads or usable_cores())
+        steps = map(Batch, batches(items, STEP_CHARS))
+        # NumPy and ONNX Runtime let other threads run while they work.
+        scored = in_order(lambda batch: self._score_batch(batch, explain), steps, self._threads)
+        return list(chain.from_iterable(scored))
 
     def _score_batch(self, batch: Batch, explain: bool) -> list[Verdict]:
         refusals = self.scope.refusals(batch.wordings, batch.cleaner("plain"))

@@ -2,16 +2,19 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from typing import Annotated
 
+import psutil
 import pytest
 import typer
 from typer.testing import CliRunner
 
 from assay import Scorer
 from assay.formats.layout import Layout
+from assay.limits import PART_BYTES
 from assay_cli.options import FakeOption, ManyValuesCommand, layout_from
 from tests.messages import STATUS, X_PAGE, commit, envelope
 from tests.programs import ASSAY, assay, json_lines
@@ -51,11 +54,49 @@ def test_a_piped_table_is_scored_by_the_column_that_is_named():
     assert result.returncode == 1
 
 
-def test_starting_a_command_imports_no_table_reader():
-    script = "import sys, assay_cli.main; print(*sys.modules)"
-    modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "assay.formats.files" in modules
+def test_scoring_a_text_imports_no_other_command_and_no_reader_that_it_does_not_need():
+    script = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
+    script += "import assay_cli.__main__"
+    command = [sys.executable, "-c", script, "score", "--text", POST["text"]]
+    modules = set(subprocess.check_output(command, text=True).split())
+    assert {"assay.formats.files", "assay_cli.score"} <= modules
     assert not modules & {"assay.formats.tables", "python_calamine", "charset_normalizer"}
+    assert not modules & {"assay_cli.serve", "ada_url", "py3langid", "sqlalchemy"}
+
+
+def test_every_command_is_listed_and_a_mistyped_one_is_put_right():
+    from assay_cli.main import app
+
+    listed = CliRunner().invoke(app, ["-h"]).stdout
+    assert all(f" {name} " in listed for name in ("score", "cross-validate", "facts", "feed"))
+    assert "Did you mean 'score'" in CliRunner().invoke(app, ["scoer"]).stderr
+
+
+def test_workers_give_the_same_output_and_reports_as_one_process(tmp_path):
+    lines = [json.dumps(row | {"padding": "x" * 2_000}) for row in labelled_rows(800)]
+    lines[5], lines[500], lines[700] = "{}", '{"limit": {"track": 1}}', "[1"
+    (path := tmp_path / "many.jsonl").write_text("\n".join(lines))
+    assert path.stat().st_size > 3 * PART_BYTES
+    one, three = (assay("score", path, "--format=csv", "--workers", count) for count in "13")
+    assert (three.returncode, three.stdout, three.stderr) == (1, one.stdout, one.stderr)
+    assert len(three.stdout.splitlines()) == 1 + 797
+    assert re.findall(r"line \d+|limit 1", three.stderr) == ["line 6", "line 701", "limit 1"]
+
+
+@pytest.mark.parametrize("victim", ["parent", "worker"])
+def test_when_a_process_is_killed_the_others_end(victim):
+    part = (json.dumps(POST | {"padding": "x" * PART_BYTES}) + "\n").encode()
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*ASSAY, "score", "--device=cpu", "--workers=2"], **pipes) as process:
+        # It cannot have read so much without starting its workers.
+        process.stdin.write(4 * part)
+        process.stdin.flush()
+        workers = psutil.Process(process.pid).children()
+        assert len(workers) == 2
+        (process if victim == "parent" else workers[0]).kill()
+        # Each holds the pipes open for as long as it lives.
+        _, errors = process.communicate(part if victim == "worker" else None, timeout=30)
+    assert (b"a worker was killed" in errors) == (victim == "worker")
 
 
 def test_options_give_a_layout():

@@ -1,6 +1,11 @@
+import os
+from unittest.mock import Mock
+
+import numpy as np
 import pytest
 
 from assay import Author, Item
+from assay.language import _unpacked
 from tests.samples import PARAGRAPHS
 
 SPANISH = "El ayuntamiento anunció el martes que la biblioteca abrirá dos horas más por la tarde. "
@@ -86,3 +91,20 @@ def test_another_language_is_unscored_whatever_the_item_claims(scorer, text):
 )
 def test_short_ordinary_english_is_scored(scorer, text):
     assert refusal(scorer, text) is None
+
+
+@pytest.mark.parametrize("state", ["absent", "cut short", "empty", "unwritable"])
+def test_the_detector_gets_its_model_whatever_the_state_of_the_cache(state, tmp_path, monkeypatch):
+    parts = [np.arange(6, dtype=np.float16).reshape(2, 3)] * 2 + [["en", "es"]] + [[1, 2]] * 3
+    monkeypatch.setattr("py3langid.modelio.load_model", unpack := Mock(return_value=parts))
+    kept = tmp_path / "cache" / "model.npy"
+    if state == "unwritable":
+        kept.parent.touch()
+    elif state != "absent":
+        _unpacked(tmp_path, kept)
+        os.truncate(kept, kept.stat().st_size - 9 if state == "cut short" else 0)
+        unpack.reset_mock()
+    for _ in range(2):
+        [model] = _unpacked(tmp_path, kept)
+        assert all(map(np.array_equal, model.item(), parts, strict=True))
+    assert unpack.call_count == (2 if state == "unwritable" else 1)

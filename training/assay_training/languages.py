@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from assay.errors import InputError
-from assay.scope import Scope, detector, may_be_in, sampled_words
+from assay.language import detector
+from assay.scope import Scope, may_be_in, sampled_words
 
 _MOST_WORDS = 10_000
 # A word of one text alone could be private.

@@ -12,7 +12,9 @@ from assay.formats.decoding import Message, decode, within
 # Each message with its path, for errors.
 type Parts = list[tuple[str, bytes | Raw]]
 
-_OBJECT_OR_ARRAY: Any = dict[str, Raw] | list[Raw]
+# Named, since a decoder is looked up by its type, and a bare union is slow to hash.
+type _Outline = dict[str, Raw] | list[Raw]
+_OBJECT_OR_ARRAY: Any = _Outline
 # Not any comment of an event stream: garbage that starts with a colon must not pass unseen.
 _KEEP_ALIVES = frozenset((":", ":)", ":thump"))
 
@@ -20,7 +22,7 @@ _KEEP_ALIVES = frozenset((":", ":)", ":thump"))
 def fields_or_parts(raw: Message) -> dict[str, Raw] | Parts | None:
     """None for a keep-alive: white space, or the comments of Mastodon's event stream."""
     try:
-        outline: dict[str, Raw] | list[Raw] = decode(raw, _OBJECT_OR_ARRAY)
+        outline: _Outline = decode(raw, _OBJECT_OR_ARRAY)
     except MalformedError:
         text = raw if isinstance(raw, str) else bytes(raw).decode(errors="surrogateescape")
         if _KEEP_ALIVES.issuperset(text.split()):
