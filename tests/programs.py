@@ -66,8 +66,9 @@ def wait_for_port(port, process, seconds):
 
 @contextmanager
 def serving(*args, **options):
+    """With one worker, unless `args` say otherwise: each takes seconds to start."""
     port = free_port()
-    with running("serve", "--port", port, *args, **options) as process:
+    with running("serve", "--port", port, "--workers", 1, *args, **options) as process:
         wait_for_port(port, process, seconds=60)
         yield f"http://127.0.0.1:{port}"
 

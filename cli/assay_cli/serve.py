@@ -1,10 +1,15 @@
 """`assay serve`"""
 
+from functools import partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from assay import Scorer
+from assay.machine import usable_cores
+from assay.scorer import LoadOptions
 from assay_cli.options import (
     DatabaseOption,
     DeviceOption,
@@ -12,6 +17,10 @@ from assay_cli.options import (
     ModelOption,
     load_scorer,
 )
+from assay_cli.terminal import start_logging
+
+if TYPE_CHECKING:
+    from assay_store.database import Database
 
 
 def serve(
@@ -22,6 +31,17 @@ def serve(
     port: Annotated[int, typer.Option(envvar="ASSAY_PORT", min=1, max=65535)] = 8080,
     db: DatabaseOption = None,
     model: ModelOption = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            envvar="ASSAY_WORKERS",
+            metavar="N",
+            min=1,
+            max=256,
+            help="Processes that serve.",
+            show_default="one for each core, up to 4",
+        ),
+    ] = None,
     device: DeviceOption = "auto",
     false_alarms: FalseAlarmsOption = None,
     require_token: Annotated[
@@ -74,18 +94,32 @@ def serve(
 ) -> None:
     """Serve the HTTP API and the moderators' console."""
     from assay_server.access.policy import Policy
-    from assay_server.app import run
+    from assay_server.workers.first import default_count, run
+    from assay_server.workers.process import Plan
     from assay_store import retention
     from assay_store.accounts.records import COMMAND_LINE
     from assay_store.database import Database
 
     proxies = _networks(trusted_proxy, "--trusted-proxy")
     reachable = _networks(import_network, "--import-network")
-    scorer, database = load_scorer(model, device, false_alarms), Database.open(db)
+    count = workers or default_count()
+    scorer = load_scorer(model, device, false_alarms, threads=max(1, usable_cores() // count))
+    database = Database.open(db)
     if retention_days is not None:
         retention.set_days(database, COMMAND_LINE, retention_days or None)
     policy = Policy(require_token, proxies, reports_per_minute, reachable)
-    run(scorer, database, host, port, policy)
+    plan = Plan(partial(_prepare, model, scorer.options, db), policy, scorer.model)
+    # Each worker would take a GPU's memory for a context and a copy of the encoder.
+    if scorer.placement.device == "cuda":
+        count = workers or 1
+    run(scorer, database, plan, count, (host, port))
+
+
+def _prepare(model: Path | None, options: LoadOptions, db: str | None) -> tuple[Scorer, Database]:
+    from assay_store.database import Database
+
+    start_logging()
+    return Scorer.load(model, **options._asdict()), Database.open(db)
 
 
 def _networks(given: list[str] | None, option: str) -> tuple[IPv4Network | IPv6Network, ...]:

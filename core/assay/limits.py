@@ -53,9 +53,24 @@ MAX_WAITING_LOGINS_PER_ADDRESS = 16
 # The tokens and addresses whose reports are counted at once: about 10 MB.
 MAX_REPORTERS = 50_000
 
-# What the server holds unscored before it answers 429.
-MAX_WAITING_ITEMS = 50_000
-MAX_WAITING_CHARS = 64_000_000
+# A server's worker answers 429 where a request would wait this long behind others of its kind, or
+# behind this many: each holds a connection, and about 20 kB.
+MAX_WAIT_SECONDS = 2
+MAX_WAITING_REQUESTS = 1_024
+
+# The large bodies that a worker holds at once. Decoding one takes several times its size. A client
+# that stops sending gives its share up after the second limit.
+MAX_WAITING_BYTES = 2 * MAX_MESSAGE_BYTES
+MAX_BODY_SECONDS = 120
+
+# A body that the server decodes at once, in tens of microseconds. A platform's message fits.
+MAX_SMALL_BODY_BYTES = 32 * 1024
+
+# The size of a request that waits only behind others as short: a post of 1,000 characters.
+MAX_SHORT_CHARS = 1_100
+
+# What a server's worker is reckoned to need, when their number is chosen.
+WORKER_BYTES = 400_000_000
 
 # What is scored in one step. This keeps memory flat however long the input is.
 BATCH_ITEMS = 2_048

@@ -1,7 +1,8 @@
 """Prometheus metrics of verdicts, the same for the server and the stream job."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple, Self, get_args
 
 import prometheus_client as prometheus
@@ -35,15 +36,11 @@ class VerdictMetrics:
         self.registry = registry = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=registry)
         self._model = prometheus.Info("assay_model", "The loaded bundle.", registry=registry)
-        self._verdicts = prometheus.Counter(
-            "assay_verdicts", "Verdicts given.", ["label"], registry=registry
+        self._verdicts = self._counter_by("assay_verdicts", "Verdicts given.", "label")
+        self._expert_runs = self._counter_by(
+            "assay_expert_runs", "Items that each expert ran on.", "expert"
         )
-        self._expert_runs = prometheus.Counter(
-            "assay_expert_runs", "Items that each expert ran on.", ["expert"], registry=registry
-        )
-        self._set_by = prometheus.Counter(
-            "assay_labels_set", "Labels that evidence set.", ["by"], registry=registry
-        )
+        self._set_by = self._counter_by("assay_labels_set", "Labels that evidence set.", "by")
         self._batches = prometheus.Histogram(
             "assay_batch_items", "Items scored together.", buckets=_ITEMS, registry=registry
         )
@@ -52,23 +49,32 @@ class VerdictMetrics:
         )
         # A series that first appears above zero has no rate.
         for label in get_args(Label):
-            self._verdicts.labels(label)
+            self._verdicts(label)
         for kind in ("moderator", "fact_check"):
-            self._set_by.labels(kind)
+            self._set_by(kind)
 
     def describe(self, model: str, device: str, experts: Sequence[str]) -> None:
         self._model.info({"model": model, "device": device})
         for name in experts:
-            self._expert_runs.labels(name)
+            self._expert_runs(name)
 
     def observe_batch(self, tally: Tally) -> None:
         if tally.labels:
             self._batches.observe(tally.labels.total())
+        self._observe_verdicts(tally)
+
+    def _observe_verdicts(self, tally: Tally) -> None:
         for label, count in tally.labels.items():
-            self._verdicts.labels(label).inc(count)
+            self._verdicts(label).inc(count)
         for name, count in tally.expert_runs.items():
-            self._expert_runs.labels(name).inc(count)
+            self._expert_runs(name).inc(count)
         for kind, count in tally.set_by.items():
-            self._set_by.labels(kind).inc(count)
+            self._set_by(kind).inc(count)
         for score in tally.scores:
             self._scores.observe(score)
+
+    def _counter_by(
+        self, name: str, meaning: str, label: str
+    ) -> Callable[[str], prometheus.Counter]:
+        """Looking a label's series up takes longer than counting."""
+        return cache(prometheus.Counter(name, meaning, [label], registry=self.registry).labels)

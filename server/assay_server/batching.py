@@ -1,117 +1,94 @@
-"""Scores concurrent requests together.
-
-There is no timer. A request that finds the scorer idle starts at once, and those that arrive
-while it works form the next batch.
-"""
+"""Scores concurrent requests together, with a lane for each kind, so that none starves another."""
 
 import asyncio
-from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import NamedTuple
 
 from aiohttp import web
 
-from assay import Item, Verdict, limits
+from assay import Item, Verdict
+from assay.errors import DeviceError
+from assay.limits import MAX_SHORT_CHARS
+from assay_server.lanes import Lane
+from assay_server.loop_room import LoopRoom, size_of
 from assay_store.live import LiveScorer
 
-
-class OverloadedError(Exception):
-    """More work is waiting than the limits allow."""
-
-
-class _Request(NamedTuple):
-    items: Sequence[Item]
-    size: int
-    explain: bool
-    is_counted: bool
-    answer: asyncio.Future[list[Verdict]]
+# The items, or what reads them from a body that is too large to read on the loop.
+type Job = Sequence[Item] | Callable[[], Sequence[Item]]
+type ScoringLane = Lane[Job, list[Verdict]]
 
 
 class Batcher:
     def __init__(self, live: LiveScorer, observe: Callable[[Sequence[Verdict]], None]) -> None:
-        self._live = live
-        self._observe = observe
-        self._waiting: deque[_Request] = deque()
-        self._waiting_items = 0
-        self._waiting_chars = 0
-        self._arrived = asyncio.Event()
+        self._live, self._observe = live, observe
+        self._room = LoopRoom()
+        self.posts: ScoringLane = Lane(self._score_posts, lambda: self._room.of(live.current))
+        self.articles: ScoringLane = Lane(self._score_jobs)
+        self.batches: ScoringLane = Lane(self._score_jobs)
+        self.pages: ScoringLane = Lane(self._score_jobs)
+        self.explanations: ScoringLane = Lane(partial(self._score_jobs, explain=True))
+        self._uncounted: dict[bool, ScoringLane] = {
+            explain: Lane(partial(self._score_jobs, explain=explain, is_counted=False))
+            for explain in (False, True)
+        }
 
-    async def score(
+    def score(
         self, items: Sequence[Item], *, explain: bool = False, is_counted: bool = True
-    ) -> list[Verdict]:
+    ) -> Awaitable[list[Verdict]]:
         """An example, or a stored item scored again, is not traffic for the dashboard to count."""
-        size = sum(item.size for item in items)
-        if (
-            self._waiting_items + len(items) > limits.MAX_WAITING_ITEMS
-            or self._waiting_chars + size > limits.MAX_WAITING_CHARS
-        ):
-            raise OverloadedError
-        answer = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Request(items, size, explain, is_counted, answer))
-        self._waiting_items += len(items)
-        self._waiting_chars += size
-        self._arrived.set()
-        verdicts: list[Verdict] = await answer
-        return verdicts
+        size = size_of(items)
+        if not is_counted:
+            lane = self._uncounted[explain]
+        elif explain:
+            lane = self.explanations
+        else:
+            lane = self.posts if size <= MAX_SHORT_CHARS else self.articles
+        return lane.join(items, size)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Warm the experts up, then score in a thread, so that the loop keeps answering."""
-        with ThreadPoolExecutor(1, thread_name_prefix="assay-scorer") as thread:
-            await asyncio.get_running_loop().run_in_executor(thread, self._live.current.warm_up)
-            task = asyncio.create_task(self._work(thread))
-            try:
-                yield
-            finally:
-                task.cancel()
-
-    async def _work(self, thread: ThreadPoolExecutor) -> None:
-        while True:
-            await self._arrived.wait()
-            self._arrived.clear()
-            while batch := self._take():
-                await self._answer(batch, thread)
-
-    def _take(self) -> list[_Request]:
-        batch: list[_Request] = []
-        count = size = 0
-        while self._waiting and count < limits.BATCH_ITEMS and size < limits.BATCH_CHARS:
-            first, following = (batch or self._waiting)[0], self._waiting[0]
-            if (first.explain, first.is_counted) != (following.explain, following.is_counted):
-                break
-            request = self._waiting.popleft()
-            self._waiting_items -= len(request.items)
-            self._waiting_chars -= request.size
-            if not request.answer.cancelled():
-                batch.append(request)
-                count += len(request.items)
-                size += request.size
-        return batch
-
-    async def _answer(self, batch: list[_Request], thread: ThreadPoolExecutor) -> None:
-        items = [item for request in batch for item in request.items]
-        scorer = self._live if batch[0].is_counted else self._live.current
-        score = partial(scorer.score, items, explain=batch[0].explain)
+        await asyncio.to_thread(self._live.current.warm_up)
+        await asyncio.to_thread(self._room.measure, self._live.current)
         try:
-            verdicts = await asyncio.get_running_loop().run_in_executor(thread, score)
+            yield
+        finally:
+            lanes = self.posts, self.articles, self.batches, self.pages, self.explanations
+            for lane in (*lanes, *self._uncounted.values()):
+                lane.close()
+
+    def _score_posts(self, jobs: Sequence[Job]) -> list[list[Verdict] | Exception]:
+        # A bundle that was just promoted has no room on the loop, so this is then in a thread.
+        self._room.measure(self._live.current)
+        return self._score_jobs(jobs)
+
+    def _score_jobs(
+        self, jobs: Sequence[Job], explain: bool = False, is_counted: bool = True
+    ) -> list[list[Verdict] | Exception]:
+        read = [_attempt(job) if callable(job) else job for job in jobs]
+        items = [item for group in read if not isinstance(group, Exception) for item in group]
+        scorer = self._live if is_counted else self._live.current
+        try:
+            verdicts = scorer.score(items, explain=explain)
         except Exception as error:
-            if len(batch) > 1:
-                # Alone, each request fails only by its own fault.
-                for request in batch:
-                    await self._answer([request], thread)
-            elif not batch[0].answer.cancelled():
-                batch[0].answer.set_exception(error)
-            return
+            if len(jobs) == 1 or isinstance(error, DeviceError):
+                return [group if isinstance(group, Exception) else error for group in read]
+            # Alone, each request fails only by its own fault.
+            alone = partial(self._score_jobs, explain=explain, is_counted=is_counted)
+            return [group if isinstance(group, Exception) else alone([group])[0] for group in read]
         self._observe(verdicts)
-        start = 0
-        for request in batch:
-            end = start + len(request.items)
-            if not request.answer.cancelled():
-                request.answer.set_result(verdicts[start:end])
-            start = end
+        end = 0
+        return [
+            group if isinstance(group, Exception) else verdicts[end : (end := end + len(group))]
+            for group in read
+        ]
+
+
+def _attempt(read: Callable[[], Sequence[Item]]) -> Sequence[Item] | Exception:
+    try:
+        return read()
+    except Exception as error:
+        return error
 
 
 BATCHER = web.AppKey("batcher", Batcher)

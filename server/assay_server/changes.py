@@ -1,13 +1,14 @@
 """Lets moderators' steps and readers' reports through a few at a time, and sees each to its end."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from assay_server.access.csrf import SAFE_METHODS
-from assay_server.batching import OverloadedError
-from assay_server.routing import declaration, read_form
+from assay_server.lanes import OverloadedError
+from assay_server.routing import Route, declaration, read_form
 
 # While the database is locked, each holds a thread. The rest must stay free to score and to read.
 THREADS = 32
@@ -31,16 +32,21 @@ def taking_turns() -> Middleware:
         finally:
             turn.release()
 
-    @web.middleware
-    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
-        route = None if request.method in SAFE_METHODS else declaration(request)
-        if route is None or route.need not in turns:
-            return await handler(request)
+    async def to_its_end(
+        route: Route, request: web.Request, handler: Handler
+    ) -> web.StreamResponse:
         # First, so that a slow client holds no turn.
         await (read_form(request) if route.is_page else request.read())
         # A handler is cancelled when its client leaves, and closing the tab must undo no decision.
         under_way.add(task := asyncio.create_task(in_turn(turns[route.need], request, handler)))
         task.add_done_callback(under_way.discard)
         return await asyncio.shield(task)
+
+    @web.middleware
+    def middleware(request: web.Request, handler: Handler) -> Awaitable[web.StreamResponse]:
+        route = None if request.method in SAFE_METHODS else declaration(request)
+        if route is None or route.need not in turns:
+            return handler(request)
+        return to_its_end(route, request, handler)
 
     return middleware

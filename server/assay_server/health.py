@@ -16,7 +16,7 @@ async def alive(request: web.Request) -> web.Response:
 
 @routes.raw("GET", "/readyz", "nothing")
 async def ready(request: web.Request) -> web.Response:
-    """Answers once the requests ahead of it are scored, and with 429 if the queue is full."""
+    """Answers once the posts ahead of it are scored, and with 429 if too many wait."""
     batcher = request.app[BATCHER]
     await batcher.score([])
     scorer = request.app[LIVE].current

@@ -9,11 +9,11 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from assay.errors import InputError, MalformedError, TooLargeError
+from assay.errors import DeviceError, InputError, MalformedError, TooLargeError
 from assay.formats.decoding import encode
-from assay.limits import MAX_MESSAGE_BYTES
-from assay_server.batching import OverloadedError
+from assay.limits import MAX_BODY_SECONDS, MAX_MESSAGE_BYTES
 from assay_server.console.rendering import render
+from assay_server.lanes import OverloadedError
 from assay_server.routing import declaration
 from assay_store.accounts.errors import ThrottledError, UnauthorizedError
 from assay_store.errors import ConflictError, ForbiddenError, NotFoundError, StoreError
@@ -55,12 +55,17 @@ def problem_of(error: Exception) -> tuple[Problem, Mapping[str, str]]:
         case StoreError():
             log.error("%s.", error)
             return _problem(503, "the database cannot be used now. Try again"), {"Retry-After": "5"}
+        case DeviceError():
+            log.error("%s.", error)
+            return _problem(503, str(error)), {"Retry-After": "5"}
         case OverloadedError():
             return _problem(429, "the server is busy. Try again in a second"), {"Retry-After": "1"}
         case web.HTTPRequestEntityTooLarge():
             return _problem(
                 413, f"the body is over {MAX_MESSAGE_BYTES >> 20} MB. Send it in parts"
             ), {}
+        case web.HTTPRequestTimeout():
+            return _problem(408, f"the body took over {MAX_BODY_SECONDS} s. Send it in parts"), {}
         case web.RequestPayloadError():
             return _problem(
                 400, "the body cannot be read. Check its Content-Encoding and length"

@@ -207,6 +207,6 @@ def test_a_mistake_gets_one_line_with_the_remedy(args, message, tmp_path):
 
 
 def test_a_port_in_use_is_named(server):
-    result = assay("serve", "--port", server.rsplit(":", 1)[1])
+    result = assay("serve", "--workers", 1, "--port", server.rsplit(":", 1)[1])
     assert result.returncode == 1
     assert "Choose another --port" in result.stderr

@@ -113,14 +113,6 @@ async def test_a_body_that_unpacks_past_the_limit_is_refused(client):
     assert "16 MB" in (await problem(response, 413))["detail"]
 
 
-async def test_a_full_queue_answers_429_and_stays_healthy(client, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_WAITING_ITEMS", 0)
-    response = await client.post("/v1/score", json=POST)
-    await problem(response, 429)
-    assert response.headers["Retry-After"] == "1"
-    assert (await client.get("/healthz")).status == 200
-
-
 async def test_a_failure_logs_no_text(client, scorer, monkeypatch, caplog):
     def fail(items, explain):
         raise RuntimeError(items[0].text)

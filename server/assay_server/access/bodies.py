@@ -38,7 +38,7 @@ async def receive(request: web.Request, file: IO[bytes], most: int) -> None:
 async def hang_up_on_strangers(request: web.Request, handler: Handler) -> web.StreamResponse:
     """After an answer, aiohttp would read and unpack the rest of the body, to reuse the line."""
     response = await handler(request)
-    if request.content.is_eof() or CALLER in request or _is_small(request):
+    if request.content.is_eof() or CALLER in request or is_small(request, MAX_OPEN_BODY_BYTES):
         return response
     response.force_close()
     try:
@@ -52,7 +52,8 @@ async def hang_up_on_strangers(request: web.Request, handler: Handler) -> web.St
     return response
 
 
-def _is_small(request: web.Request) -> bool:
+def is_small(request: web.Request, most: int) -> bool:
+    """Whether the headers show that the body has no more bytes than this."""
     size = request.content_length
     is_packed = "Content-Encoding" in request.headers
-    return size is not None and size <= MAX_OPEN_BODY_BYTES and not is_packed
+    return size is not None and size <= most and not is_packed

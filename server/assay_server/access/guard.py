@@ -1,7 +1,6 @@
 """Lets a request through only if its caller has what its route declares."""
 
 import asyncio
-import time
 from urllib.parse import urlencode
 
 from aiohttp import web
@@ -10,9 +9,10 @@ from aiohttp.typedefs import Handler
 from assay_server.access import addresses, cookies, csrf, loopback
 from assay_server.access.bodies import with_small_body
 from assay_server.access.keyring import KEYRING
-from assay_server.access.report_limit import REPORT_LIMIT
+from assay_server.access.report_limit import spend_report
 from assay_server.routing import CALLER, Caller, Route, declaration, redirect
 from assay_server.state import DATABASE
+from assay_server.workers.team import TEAM
 from assay_store.accounts import sessions
 from assay_store.accounts.errors import UnauthorizedError
 from assay_store.accounts.records import LOOPBACK, ROLE_SCOPES, Account
@@ -49,7 +49,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         await csrf.check_token(request, cookies.read(request, "session"))
     if route.need == "report":
         reporter = f"at {addresses.client(request)}" if caller is _LOCAL else caller.actor.name
-        request.app[REPORT_LIMIT].spend(reporter, time.monotonic())
+        await request.app[TEAM].at_first(spend_report, reporter)
     return await handler(request)
 
 

@@ -3,11 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from aiohttp import web
 
 from assay import limits
-from assay_server.batching import OverloadedError
+from assay_server.access import addresses
+from assay_server.lanes import OverloadedError
+from assay_server.state import DATABASE
+from assay_server.workers.team import TEAM
+from assay_store.database import Database
 
 
 class Hashing:
@@ -33,3 +38,18 @@ class Hashing:
 
 
 HASHING = web.AppKey("hashing", Hashing)
+
+
+async def with_argon2[*Args, T](
+    request: web.Request, work: Callable[[Database, *Args], T], *args: *Args
+) -> T:
+    """In the first worker, so that its limits and its memory are the whole server's."""
+    address = addresses.client(request)
+    result: T = await request.app[TEAM].at_first(_run, address, work, args)
+    return result
+
+
+async def _run(
+    app: web.Application, address: str, work: Callable[..., Any], args: tuple[Any, ...]
+) -> Any:
+    return await app[HASHING].run(address, work, app[DATABASE], *args)

@@ -15,10 +15,10 @@ async def add_security_headers(request: web.Request, response: web.StreamRespons
     headers = response.headers
     for name, value in _HEADERS.items():
         headers.setdefault(name, value)
-    is_static = isinstance(request.match_info.route.resource, web.StaticResource)
+    is_static = type(request.match_info.route.resource) is web.StaticResource
     headers.setdefault("Cache-Control", "no-cache" if is_static else "no-store")
     headers["Server"] = "Assay"
-    if "key" in request.query:
+    if request.query_string and "key" in request.query:
         # A one-time link must not reach even our own proxy's log as the Referer of a stylesheet.
         # With `no-referrer`, the page's form would be sent with `Origin: null`.
         headers["Referrer-Policy"] = "strict-origin"

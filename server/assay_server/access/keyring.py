@@ -9,6 +9,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from assay_server.routing import Caller
+from assay_server.workers.team import TEAM
 from assay_store.accounts import tokens
 from assay_store.accounts.records import TOKEN_PREFIX
 from assay_store.accounts.secrets import digest
@@ -84,3 +85,11 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
 
 
 KEYRING = web.AppKey("keyring", Keyring)
+
+
+async def spread_revocations(app: web.Application) -> None:
+    await asyncio.gather(_catch_up(app), app[TEAM].tell_others(_catch_up))
+
+
+async def _catch_up(app: web.Application) -> None:
+    await app[KEYRING].catch_up()

@@ -1,5 +1,7 @@
 """Whether a request with no credentials is from a program that the user runs on this machine."""
 
+import re
+
 from aiohttp import web
 
 from assay import AssayError
@@ -22,6 +24,8 @@ _FORWARDING = (
     "fastly-client-ip",
     "x-envoy-",
 )
+# Each is the start of a name. One search of all the names is quicker than one of each.
+_IS_FORWARDED = re.compile(f"\n(?:{'|'.join(_FORWARDING)})")
 _EXTENSIONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
 
 NEEDS_TOKEN = "send an API token as `Authorization: Bearer TOKEN`. `assay tokens add` makes one"
@@ -34,12 +38,13 @@ def objection(request: web.Request) -> AssayError | None:
         or policy.trusted_proxies
         or not is_loopback_host(request.remote or "")
         or "Authorization" in headers
-        or any(name.lower().startswith(_FORWARDING) for name in headers)
+        or _IS_FORWARDED.search("\n".join(("", *headers)).lower())
     ):
         return UnauthorizedError(NEEDS_TOKEN)
     # A web page can point its own name at 127.0.0.1, but it cannot choose this header.
     if not is_loopback_host(headers.get("Host", "localhost")):
         return ForbiddenError(f"the Host is not this machine. Use localhost, or {NEEDS_TOKEN}")
-    if not all(origin.startswith(_EXTENSIONS) for origin in headers.getall("Origin", ())):
-        return ForbiddenError(f"a web page may not call this. From a program, {NEEDS_TOKEN}")
+    for origin in headers.getall("Origin", ()):
+        if not origin.startswith(_EXTENSIONS):
+            return ForbiddenError(f"a web page may not call this. From a program, {NEEDS_TOKEN}")
     return None

@@ -3,12 +3,10 @@
 from aiohttp import web
 from msgspec import Struct
 
-from assay_server.access import addresses
 from assay_server.access.forms import MISTAKES, check_repeated, render_form
-from assay_server.access.hashing import HASHING
+from assay_server.access.hashing import with_argon2
 from assay_server.access.sessions import Session, begin, require_session
 from assay_server.routing import CALLER, Routes, from_fields, read_form, redirect
-from assay_server.state import DATABASE
 from assay_store.accounts import logins
 
 routes = Routes()
@@ -23,10 +21,9 @@ class PasswordChange(Struct, frozen=True):
 async def change_password(request: web.Request, body: PasswordChange) -> Session:
     """Change one's own password. This ends all one's sessions, and starts a new one."""
     require_session(request)
-    database, name = request.app[DATABASE], request[CALLER].actor.name
-    address = addresses.client(request)
-    login = await request.app[HASHING].run(
-        address, logins.change_password, database, name, body.password, body.new_password
+    name = request[CALLER].actor.name
+    login = await with_argon2(
+        request, logins.change_password, name, body.password, body.new_password
     )
     return begin(request, login)
 

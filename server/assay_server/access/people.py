@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from assay_server.access.addresses import own_origin
 from assay_server.access.forms import MISTAKES, render_form
-from assay_server.access.keyring import KEYRING
+from assay_server.access.keyring import spread_revocations
 from assay_server.routing import CALLER, Routes, from_fields, read_form, redirect
 from assay_server.state import DATABASE
 from assay_store.accounts import links, people
@@ -54,7 +54,7 @@ async def change_account(request: web.Request, name: str, body: AccountChange) -
     """Change an account's role, or disable or enable it."""
     who = request[CALLER].actor.name
     account = await asyncio.to_thread(people.change, request.app[DATABASE], who, name, body)
-    await request.app[KEYRING].catch_up()
+    await spread_revocations(request.app)
     return account
 
 

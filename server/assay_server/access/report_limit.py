@@ -1,5 +1,6 @@
 """Limits how fast each token, account or address can report, in this server."""
 
+import time
 from collections import OrderedDict
 
 from aiohttp import web
@@ -26,3 +27,7 @@ class ReportLimit:
 
 
 REPORT_LIMIT = web.AppKey("report_limit", ReportLimit)
+
+
+async def spend_report(app: web.Application, reporter: str) -> None:
+    app[REPORT_LIMIT].spend(reporter, time.monotonic())

@@ -9,7 +9,7 @@ from msgspec import Struct
 from assay_server.access import addresses, cookies
 from assay_server.access.forms import MISTAKES, render_form
 from assay_server.access.guard import session_caller
-from assay_server.access.hashing import HASHING
+from assay_server.access.hashing import with_argon2
 from assay_server.routing import CALLER, Caller, Routes, Scope, from_fields, read_form, redirect
 from assay_server.state import DATABASE
 from assay_store.accounts import logins, sessions
@@ -54,9 +54,7 @@ async def log_in(request: web.Request, body: Credentials) -> Session:
     """Log in. The answer sets the session's cookie."""
     database, device = request.app[DATABASE], cookies.read(request, "device")
     address = addresses.client(request)
-    login = await request.app[HASHING].run(
-        address, logins.log_in, database, body.name, body.password, address, device
-    )
+    login = await with_argon2(request, logins.log_in, body.name, body.password, address, device)
     if earlier := cookies.read(request, "session"):
         await asyncio.to_thread(sessions.end, database, earlier)
     return begin(request, login)

@@ -5,9 +5,8 @@ import asyncio
 from aiohttp import web
 from msgspec import Struct
 
-from assay_server.access import addresses
 from assay_server.access.forms import MISTAKES, check_repeated, render_form
-from assay_server.access.hashing import HASHING
+from assay_server.access.hashing import with_argon2
 from assay_server.access.sessions import Session, begin
 from assay_server.routing import Routes, from_fields, read_form, redirect
 from assay_server.state import DATABASE
@@ -27,14 +26,7 @@ class Setup(Struct, frozen=True):
 @routes.api("POST", "/v1/setup", "nothing")
 async def use_link(request: web.Request, body: Setup) -> Session:
     """Use a one-time link to choose a password, and log in."""
-    login = await request.app[HASHING].run(
-        addresses.client(request),
-        links.redeem,
-        request.app[DATABASE],
-        body.key,
-        body.name,
-        body.password,
-    )
+    login = await with_argon2(request, links.redeem, body.key, body.name, body.password)
     return begin(request, login)
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from assay.errors import InputError
 from assay_server.access.forms import MISTAKES, render_form
-from assay_server.access.keyring import KEYRING
+from assay_server.access.keyring import spread_revocations
 from assay_server.routing import CALLER, Routes, from_fields, read_form, redirect
 from assay_server.state import DATABASE
 from assay_store.accounts import tokens
@@ -38,7 +38,7 @@ async def add_token(request: web.Request, body: NewToken) -> IssuedToken:
 async def revoke_token(request: web.Request, name: str) -> None:
     """Revoke a token: in this server at once, and in the others within seconds."""
     await asyncio.to_thread(tokens.revoke, request.app[DATABASE], request[CALLER].actor.name, name)
-    await request.app[KEYRING].catch_up()
+    await spread_revocations(request.app)
 
 
 @routes.page("GET", "/tokens", "admin")

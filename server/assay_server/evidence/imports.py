@@ -13,6 +13,7 @@ from assay_server.access.bodies import receive
 from assay_server.access.policy import POLICY
 from assay_server.routing import Routes
 from assay_server.state import DATABASE, LIVE
+from assay_server.workers.team import TEAM
 from assay_store.errors import NotFoundError
 from assay_store.imported import catalogue, embedding, importing, jobs
 from assay_store.imported.collecting import Order
@@ -68,7 +69,8 @@ def download(request: web.Request, actor: Actor, kind: str, body: Download) -> J
     """Start to import from a URL"""
     networks = request.app[POLICY].import_networks
     order = Order(_known(kind), [Origin.of_url(body.url)], _choices(body), networks=networks)
-    return request.app[LIVE].importer.start(actor.name, order)
+    team = request.app[TEAM]
+    return team.from_thread(team.at_first(_start, actor.name, order))
 
 
 @routes.api("POST", "/v1/uploads/{kind}", "admin", status=202)
@@ -77,7 +79,7 @@ async def upload(request: web.Request, actor: Actor, kind: str, query: Upload) -
     own, content = _known(kind), io.BytesIO()
     await receive(request, content, MAX_LIST_BYTES)
     order = Order(own, [Origin("sent", query.file)], _choices(query), content.getvalue())
-    return await asyncio.to_thread(request.app[LIVE].importer.start, actor.name, order)
+    return await request.app[TEAM].at_first(_start, actor.name, order)
 
 
 @routes.api("POST", "/v1/evidence/{kind}/{name}/refresh", "admin", status=202)
@@ -85,7 +87,8 @@ def refresh(request: web.Request, actor: Actor, kind: str, name: str) -> Job:
     """Start to import a collection again from its URL"""
     networks = request.app[POLICY].import_networks
     order = importing.refreshing(request.app[DATABASE], _known(kind), name, networks)
-    return request.app[LIVE].importer.start(actor.name, order)
+    team = request.app[TEAM]
+    return team.from_thread(team.at_first(_start, actor.name, order))
 
 
 @routes.api("DELETE", "/v1/evidence/{kind}/{name}", "admin")
@@ -98,6 +101,11 @@ def remove(request: web.Request, actor: Actor, kind: str, name: str) -> None:
 def read_import(request: web.Request, import_id: int) -> Job:
     """Read an import's progress, or how it ended"""
     return jobs.find(request.app[DATABASE], import_id)
+
+
+async def _start(app: web.Application, who: str, order: Order) -> Job:
+    """In the first worker, which so knows whether one is running."""
+    return await asyncio.to_thread(app[LIVE].importer.start, who, order)
 
 
 def _known(kind: str) -> Kind:

@@ -1,5 +1,6 @@
 """Searches the imported evidence, and overrides a domain's rating."""
 
+import asyncio
 from typing import Annotated
 
 from aiohttp import web
@@ -8,6 +9,7 @@ from msgspec import Meta, Struct
 from assay.verdict import FactCheck, Source
 from assay_server.routing import Routes
 from assay_server.state import DATABASE, LIVE
+from assay_server.workers.team import TEAM
 from assay_store.imported import domains, overrides
 from assay_store.imported.records import Override
 from assay_store.records import Actor
@@ -73,7 +75,7 @@ def list_overrides(request: web.Request) -> list[Override]:
 def put_override(request: web.Request, actor: Actor, body: NewOverride) -> Override:
     """Give a domain a rating that outranks every list"""
     made = overrides.put(request.app[DATABASE], actor.name, body.domain, str(body.rating))
-    request.app[LIVE].imported["sources"].follow()
+    _catch_up(request.app)
     return made
 
 
@@ -81,4 +83,13 @@ def put_override(request: web.Request, actor: Actor, body: NewOverride) -> Overr
 def lift_override(request: web.Request, actor: Actor, query: Domain) -> None:
     """Go back to what the lists say of a domain"""
     overrides.lift(request.app[DATABASE], actor.name, query.domain)
-    request.app[LIVE].imported["sources"].follow()
+    _catch_up(request.app)
+
+
+def _catch_up(app: web.Application) -> None:
+    app[LIVE].imported["sources"].follow()
+    app[TEAM].from_thread(app[TEAM].tell_others(_follow))
+
+
+async def _follow(app: web.Application) -> None:
+    await asyncio.to_thread(app[LIVE].imported["sources"].follow)

@@ -10,6 +10,7 @@ from assay.limits import MAX_BUNDLE_BYTES
 from assay_server.access.bodies import receive
 from assay_server.routing import Routes
 from assay_server.state import DATABASE, LIVE
+from assay_server.workers.team import TEAM
 from assay_store.bundles import archives, folders, lineup
 from assay_store.bundles.comparing import Comparison
 from assay_store.bundles.lineup import Lineup
@@ -50,8 +51,13 @@ def compare(request: web.Request, actor: Actor, model: str) -> Comparison:
 
     The result appears in the list of bundles.
     """
-    live = request.app[LIVE]
-    return live.comparer.start(actor.name, model, live.current)
+    team = request.app[TEAM]
+    return team.from_thread(team.at_first(_compare, actor.name, model))
+
+
+async def _compare(app: web.Application, who: str, model: str) -> Comparison:
+    """In the first worker, which so knows whether one is running."""
+    return await asyncio.to_thread(app[LIVE].comparer.start, who, model, app[LIVE].current)
 
 
 @routes.api("POST", "/v1/models/{model}/shadow", "admin")

@@ -13,6 +13,7 @@ from assay_server.learning import bundles, numbers
 from assay_server.problems import problem_of
 from assay_server.routing import CALLER, Routes, from_fields, read_form, redirect
 from assay_server.state import DATABASE, LIVE
+from assay_server.workers.team import TEAM
 from assay_store.bundles import processes
 from assay_store.bundles.comparison import CAVEAT, FIGURE_NAMES
 from assay_store.bundles.lineup import Lineup
@@ -47,7 +48,7 @@ async def act(request: web.Request) -> web.Response:
 
 
 def _act(request: web.Request, form: _Form) -> None:
-    actor, live = request[CALLER].actor, request.app[LIVE]
+    actor, team = request[CALLER].actor, request.app[TEAM]
     given = request, actor, form.model
     actions: dict[str, Callable[[], object]] = {
         "compare": partial(bundles.compare, *given),
@@ -60,7 +61,11 @@ def _act(request: web.Request, form: _Form) -> None:
     if isinstance(result := actions[form.action](), Lineup):
         processes.after_following(request.app[DATABASE], result, _SECONDS_TO_WAIT)
     elif form.action == "compare":
-        live.comparer.wait(_SECONDS_TO_WAIT)
+        team.from_thread(team.at_first(_wait_for_comparison))
+
+
+async def _wait_for_comparison(app: web.Application) -> None:
+    await asyncio.to_thread(app[LIVE].comparer.wait, _SECONDS_TO_WAIT)
 
 
 async def _page(request: web.Request, status: int = 200, refusal: str = "") -> web.Response:

@@ -1,5 +1,6 @@
 """Deciding cases, one or many, and undoing that."""
 
+import asyncio
 from contextlib import suppress
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from msgspec import Meta, Struct
 
 from assay_server.routing import Routes
 from assay_server.state import DATABASE, LIVE
+from assay_server.workers.team import TEAM
 from assay_store import decisions
 from assay_store.decisions import Bulk, Selection
 from assay_store.errors import StoreError
@@ -85,3 +87,9 @@ def _catch_up(request: web.Request) -> None:
     # tries again.
     with suppress(StoreError):
         request.app[LIVE].refresh()
+        team = request.app[TEAM]
+        team.from_thread(team.tell_others(_refresh))
+
+
+async def _refresh(app: web.Application) -> None:
+    await asyncio.to_thread(app[LIVE].refresh)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from assay import limits
 from assay_server.access.hashing import Hashing
 from assay_server.access.sessions import safe_next
-from assay_server.batching import OverloadedError
+from assay_server.lanes import OverloadedError
 from assay_store.accounts import links
 from tests.callers import PASSWORD, account, log_in, session_headers, token_headers
 

@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from assay_cli.main import app
-from assay_server import app as server_app
 from assay_server.access.policy import POLICY, Policy
+from assay_server.workers import first
+from assay_server.workers.process import Plan
 from assay_store import retention
 from assay_store.accounts import links, logins
 from tests.callers import PASSWORD
@@ -58,10 +59,11 @@ def test_a_wrong_option_is_named(args):
     [("localhost", False), ("::1", False), ("0.0.0.0", True), ("::", True), ("", True)],
 )
 def test_a_server_beyond_loopback_requires_tokens(scorer, sqlite, monkeypatch, host, is_required):
-    monkeypatch.setattr(server_app.web, "run_app", run_app := mock.Mock())
-    server_app.run(scorer, sqlite, host, 8080, Policy())
-    run_app.call_args.kwargs["loop"].close()
-    assert run_app.call_args.args[0][POLICY].require_token == is_required
+    monkeypatch.setattr(first, "run_loop", mock.Mock())
+    monkeypatch.setattr(first, "_serve", serve := mock.Mock())
+    first.run(scorer, sqlite, Plan(mock.Mock(), Policy(), scorer.model), 1, (host, 8080))
+    own, plan = serve.call_args.args[:2]
+    assert own[POLICY].require_token == plan.policy.require_token == is_required
 
 
 def test_from_the_printed_link_to_a_second_person_and_a_token(

@@ -1,0 +1,1 @@
+"""Runs the server as one process, or as several that act as one."""
