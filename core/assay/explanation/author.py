@@ -59,7 +59,7 @@ def _facts(item: Item, author: Author) -> Iterator[tuple[str, Item]]:
     for field, phrase in _COUNTS.items():
         if (count := getattr(author, field)) is not None:
             yield phrase.format(count, "s" * (count != 1)), without(field)
-    if not np.isnan(days := account_days([item], [author])[0]):
+    if not np.isnan(days := account_days(item, author)):
         age, unit = (int(days), "day") if days < 2 * 365 else (int(days / 365), "year")
         yield f"was {age} {unit}{'s' * (age != 1)} old", without("created_at")
     if author.verified is not None:

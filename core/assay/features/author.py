@@ -12,6 +12,8 @@ from assay.item import Author, Item
 
 _SECONDS_PER_DAY = 86_400
 
+type Row = tuple[float | None, ...]
+
 
 class AuthorFeatures(FeatureSet, frozen=True):
     """Gives `values` [item, feature], with NaN for what is not known."""
@@ -22,29 +24,29 @@ class AuthorFeatures(FeatureSet, frozen=True):
         return self.extract
 
     def extract(self, items: Sequence[Item]) -> Inputs:
-        known = [
-            (index, item, item.author)
+        rows = {
+            index: row
             for index, item in enumerate(items)
-            if item.author is not None and self.applies(item.author)
-        ]
-        if not known:
+            if item.author is not None and (row := self.row(item, item.author))
+        }
+        if not rows:
             return Inputs(np.empty(0, np.intp), {})
-        owners, posts, authors = zip(*known, strict=True)
-        return Inputs(np.array(owners), {"values": self.columns(posts, authors).astype(np.float32)})
+        values = self.columns(np.array([*rows.values()], np.float64))
+        return Inputs(np.array([*rows]), {"values": values.astype(np.float32)})
 
-    def applies(self, author: Author) -> bool:
+    def row(self, item: Item, author: Author) -> Row | None:
+        """The fields as numbers, or None if the author has none of them."""
         raise NotImplementedError
 
-    def columns(self, items: Sequence[Item], authors: Sequence[Author]) -> Floats:
+    def columns(self, rows: Floats) -> Floats:
+        """The features, from the `row` of every item at once."""
         raise NotImplementedError
 
 
-def account_days(items: Sequence[Item], authors: Sequence[Author]) -> Floats:
-    """Each account's age when it posted. Never its age today: a verdict must not drift."""
-    posted = np.array([seconds(item.created_at) for item in items])
-    opened = np.array([seconds(author.created_at) for author in authors])
-    days = (posted - opened) / _SECONDS_PER_DAY
-    return np.where(days >= 0, days, np.nan)
+def account_days(item: Item, author: Author) -> float:
+    """The account's age when it posted, or NaN. Never its age today: a verdict must not drift."""
+    days = (seconds(item.created_at) - seconds(author.created_at)) / _SECONDS_PER_DAY
+    return days if days >= 0 else np.nan
 
 
 def seconds(moment: datetime | None) -> float:

@@ -4,12 +4,11 @@ Location, time zone and language are not read, since they stand in for nationali
 """
 
 import string
-from collections.abc import Sequence
 
 import numpy as np
 
 from assay.arrays import Floats
-from assay.features.author import AuthorFeatures, account_days
+from assay.features.author import AuthorFeatures, Row, account_days
 from assay.item import Author, Item
 
 # Beyond what platforms allow. A network extrapolates wildly from values that it never saw.
@@ -19,24 +18,20 @@ _OLDEST_DAYS = 20 * 365
 
 
 class Profile(AuthorFeatures, frozen=True, tag="profile"):
-    def applies(self, author: Author) -> bool:
-        return not (
-            author.verified is None
-            and author.created_at is None
-            and author.description is None
-            and not author.screen_name
-        )
+    def row(self, item: Item, author: Author) -> Row | None:
+        description, name, verified = author.description, author.screen_name, author.verified
+        if verified is None and author.created_at is None and description is None and not name:
+            return None
+        # In this order, NaN stays NaN.
+        days = min(account_days(item, author), _OLDEST_DAYS)
+        return (days, days / 365, verified, *_description(description), *_handle(name))
 
-    def columns(self, items: Sequence[Item], authors: Sequence[Author]) -> Floats:
-        days = np.minimum(account_days(items, authors), _OLDEST_DAYS)
-        rest = [
-            (author.verified, *_description(author.description), *_handle(author.screen_name))
-            for author in authors
-        ]
-        return np.column_stack([np.log1p(days), days / 365, np.array(rest, np.float64)])
+    def columns(self, rows: Floats) -> Floats:
+        rows[:, 0] = np.log1p(rows[:, 0])
+        return rows
 
 
-def _description(text: str | None) -> tuple[float | None, ...]:
+def _description(text: str | None) -> Row:
     if text is None:
         return (None,) * 5
     # What Python and pandas write to a file for an empty description.
@@ -44,7 +39,7 @@ def _description(text: str | None) -> tuple[float | None, ...]:
     return bool(text), len(text) / 100, "http" in text or "_URL_" in text, "@" in text, "#" in text
 
 
-def _handle(name: str | None) -> tuple[float | None, ...]:
+def _handle(name: str | None) -> Row:
     if not name:
         return (None,) * 4
     name = name.removeprefix("@")[:_LONGEST_HANDLE]

@@ -13,7 +13,7 @@ from assay_training.audit.outcomes import Outcomes
 
 
 def _days(item: Item, author: Author) -> float:
-    return float(account_days([item], [author])[0])
+    return account_days(item, author)
 
 
 def _followers(author: Author) -> float:
