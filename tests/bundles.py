@@ -22,7 +22,7 @@ def write_bundle(folder, name, *, flagged=0.5, sign=1, budgets=True):
         experts={"ngram": replace(ngram, scale=sign * ngram.scale, offset=sign * ngram.offset)},
         policies={"post": Policy(Vote({"ngram": 1}), Thresholds(flagged / 2, flagged), by_budget)},
         languages=(),
-        files={"ngram/float.onnx": default.files["ngram/float.onnx"]},
+        files={name: own for name, own in default.files.items() if name.startswith("ngram/")},
     )
     shutil.copytree(DEFAULT_BUNDLE / "ngram", folder / "ngram")
     write_manifest(folder, manifest)

@@ -10,6 +10,7 @@ from assay.errors import DeviceError
 from assay.expert import Expert, Predictor, assemble
 from assay.features.tokens import Tokens
 from assay.graphs import FLOAT_GRAPH, Form, Graph, TransformerGraph
+from assay.hashed_model import TABLE_FILE, HashedModel
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -54,7 +55,7 @@ def load_graph(
     """On the CPU. Only an encoder has more than one form."""
     if isinstance(spec.features, Tokens):
         return TransformerGraph(folder, form, threads)
-    return Graph(folder / FLOAT_GRAPH)
+    return HashedModel(folder) if (folder / TABLE_FILE).exists() else Graph(folder / FLOAT_GRAPH)
 
 
 def _encoders_on_cuda(folder: Path, manifest: Manifest) -> dict[str, CudaGraph]:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from assay import Author, Item
 from assay.features import Ngrams, Profile, Social, Tokens, Words
 from assay.features.cleaning import CLEANERS, plain
+from assay.hashed_model import HashedModel, write_table
 from assay_training.audit.edits import EDITS
 
 any_text = st.text(st.characters(), max_size=80)
@@ -35,8 +36,9 @@ def test_a_text_has_the_same_ngrams_in_any_batch(texts, longest):
         np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
 
 
-def test_texts_stay_apart_when_their_numbers_do_not_fit_beside_the_hash():
-    features, texts = Ngrams(bits=24), [f"text {number}" for number in range(300)]
+@pytest.mark.parametrize("features", [Ngrams(bits=24), Ngrams(), Words()])
+def test_texts_stay_apart_when_they_take_several_sorts(features):
+    texts = [f"text {number}" for number in range(600)] + ["a long one " * 3_000]
     for text, together in zip(texts, ids_by_text(features, texts), strict=True):
         np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
 
@@ -145,3 +147,18 @@ def test_author_features_read_no_id_place_language_or_absolute_date(features):
 
     other = values(2026, id="77", location="Lagos", time_zone="Tehran", lang="ru")
     np.testing.assert_array_equal(values(2012), other)
+
+
+def test_a_table_scores_each_text_by_its_own_ids_however_the_batch_is_cut(tmp_path):
+    features, draw = Ngrams(bits=12), np.random.default_rng(0)
+    dots, squares = np.pad(draw.random((2, 2**12 - 1)), [(0, 0), (1, 0)]).astype(np.float16)
+    write_table(tmp_path, dots, squares, bias=-3)
+    texts = [f"text {number} " * (number % 9) for number in range(600)]
+    parts = list(features.parts(features.extract([Item(text=text) for text in texts]).tensors))
+    expected = [
+        dots[ids].sum(dtype=float) / np.sqrt(squares[ids].sum(dtype=float)) - 3
+        for ids in ids_by_text(features, texts)
+    ]
+    assert len(parts) > 1
+    found = np.concatenate(list(map(HashedModel(tmp_path), parts)))
+    np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -154,7 +154,7 @@ def newer(folder):
         (lambda folder: (folder / "manifest.json").unlink(), "is not a bundle"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "encoder/weights.bin").write_text("x"), "does not match"),
-        (lambda folder: (folder / "ngram/float.onnx").unlink(), "ngram/float.onnx is missing"),
+        (lambda folder: (folder / "social/float.onnx").unlink(), "social/float.onnx is missing"),
         (newer, "Upgrade Assay"),
     ],
 )

@@ -87,7 +87,7 @@ def test_a_folder_with_other_files_is_never_replaced(fitted, tmp_path):
 def test_a_bundle_holds_no_pickle_training_text_or_local_path(fitted, bundle):
     for folder in (bundle, DEFAULT_BUNDLE):
         files = contents(folder)
-        assert {path.suffix for path in files} == {".json", ".md", ".onnx", ".bin", ".txt"}
+        assert {path.suffix for path in files} <= {".json", ".md", ".onnx", ".bin", ".txt", ".npz"}
         secrets = [fitted.sample[0].text, sys.prefix, str(bundle.parent), "site-packages"]
         assert not [s for s in secrets for content in files.values() if s.encode() in content]
 

@@ -1,4 +1,5 @@
 import io
+import pickle
 import shutil
 import zipfile
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from assay import Item
-from assay.bundle import file_hash, read_manifest
+from assay.bundle import DEFAULT_BUNDLE, file_hash, read_manifest
 from assay.errors import BundleError
 from assay.scorer import LoadOptions
 from assay_store import audit
@@ -40,12 +41,14 @@ def test_a_registered_bundle_needs_its_folder_no_longer(database, copy, small, h
     assert not list((home / "unpacked").iterdir())
 
 
-def test_a_bundle_that_does_not_load_is_refused_and_leaves_nothing(database, copy):
-    (graph := copy / "ngram/float.onnx").write_bytes(b"no graph")
+@pytest.mark.parametrize(("name", "cause"), [("float.onnx", "Protobuf"), ("table.npz", "pickled")])
+def test_a_bundle_that_does_not_load_is_refused_and_leaves_nothing(database, copy, name, cause):
+    (model := copy / "ngram" / name).write_bytes(pickle.dumps("no model"))
+    write_manifest(copy, replace(read_manifest(copy), files={f"ngram/{name}": "0" * 64}))
     with pytest.raises(BundleError, match="does not match its hash"):
         registry.register(database, "ann", copy)
-    write_manifest(copy, replace(read_manifest(copy), files={"ngram/float.onnx": file_hash(graph)}))
-    with pytest.raises(BundleError, match="Protobuf"):
+    write_manifest(copy, replace(read_manifest(copy), files={f"ngram/{name}": file_hash(model)}))
+    with pytest.raises(BundleError, match=cause):
         registry.register(database, "ann", copy)
     assert row_counts(database) == [0, 0]
 
@@ -68,7 +71,7 @@ def test_of_a_zip_only_the_listed_files_are_unpacked_within_a_limit(first, tmp_p
         more.writestr("my-model/../stray.txt", "stray")
     archives.unzip(archive, tmp_path / "out")
     written = {path.name for path in tmp_path.rglob("*") if path.is_file()}
-    assert written == {"manifest.json", "float.onnx"}
+    assert written == {"manifest.json", *(path.name for path in (first / "ngram").iterdir())}
     monkeypatch.setattr(folders, "MAX_BUNDLE_BYTES", 1_000)
     with pytest.raises(BundleError, match="larger than"):
         archives.unzip(archive, tmp_path / "again")
@@ -124,9 +127,13 @@ def test_promotions_stack_and_every_step_is_in_the_audit_log(database, first, se
 @pytest.mark.parametrize("location", ["../../../own.bin", "{home}/own.bin"])
 def test_a_graph_cannot_take_its_weights_from_outside_its_bundle(sqlite, copy, home, location):
     import onnx
+    from onnx import numpy_helper
 
     path = copy / "ngram/float.onnx"
-    onnx.save(onnx.load(path), path, save_as_external_data=True, location="own.bin")
+    graph = onnx.load(DEFAULT_BUNDLE / "profile/float.onnx")
+    for weights in graph.graph.initializer:
+        weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights), weights.name))
+    onnx.save(graph, path, save_as_external_data=True, location="own.bin", size_threshold=200)
     shutil.move(copy / "ngram/own.bin", home)
     graph = onnx.load(path, load_external_data=False)
     for entry in (entry for weights in graph.graph.initializer for entry in weights.external_data):

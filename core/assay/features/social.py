@@ -45,7 +45,9 @@ class Social(AuthorFeatures, frozen=True, tag="social"):
     def columns(self, rows: Floats) -> Floats:
         rows[(rows < 0) | (rows == np.inf)] = np.nan
         logs = np.log1p(rows[:, : _NOTHING + 1])
-        values = np.concatenate([logs.take(_OVER, 1) - logs.take(_UNDER, 1), rows[:, _NOTHING + 1 :]], 1)
+        values = np.concatenate(
+            [logs.take(_OVER, 1) - logs.take(_UNDER, 1), rows[:, _NOTHING + 1 :]], 1
+        )
         return np.asarray(np.rint(values * _STEPS_PER_UNIT) / _STEPS_PER_UNIT)
 
 

@@ -16,7 +16,7 @@ from assay.arrays import Floats, Tensors
 from assay.batches import batches
 from assay.features.ngrams import Ngrams
 from assay.features.words import Words
-from assay_export.ngram_graph import Halves, write_ngram_graph
+from assay.hashed_model import Halves, write_table
 from assay_training.feature_work import FeatureWork
 from assay_training.models.base import BaseModel, Job
 
@@ -43,7 +43,7 @@ class LinearSvm(BaseModel, frozen=True, tag="linear_svm"):
         scales = self._scales(presence, job)
         svm = LinearSVC(C=self.c, dual=True, tol=0.01, random_state=job.seed)
         svm.fit(_vectors(presence, scales), job.labels, job.weights)
-        # Rounded here, so that the graph is exactly the fitted model. Scaling both tables down
+        # Rounded here, so that the bundle is exactly the fitted model. Scaling both tables down
         # changes no logit, and keeps the squares within what half precision can hold.
         scales /= max(1.0, scales.max() / _LARGEST_SCALE)
         dots, squares = (table.astype(np.float16) for table in (scales * svm.coef_[0], scales**2))
@@ -73,7 +73,7 @@ class FittedSvm:
         return np.asarray(dots / np.sqrt(np.maximum(squares, 1e-12)) + self.bias)
 
     def write_graphs(self, folder: Path) -> None:
-        write_ngram_graph(folder, self.dots, self.squares, self.bias)
+        write_table(folder, self.dots, self.squares, self.bias)
 
 
 def _presence(tensors: Tensors, width: int) -> sparse.csr_array:
