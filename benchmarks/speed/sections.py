@@ -22,4 +22,5 @@ SECTIONS = {
     "growth": Entry("benchmarks.speed.growth", ("default",)),
     "costs": Entry("benchmarks.speed.costs", ("default",)),
     "recipes": Entry("benchmarks.speed.recipes", ("default",)),
+    "gpu": Entry("benchmarks.speed.gpu"),
 }

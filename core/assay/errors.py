@@ -27,3 +27,8 @@ class BundleError(AssayError):
 
 class DeviceError(AssayError):
     """A device that cannot be used, or that failed while scoring. No item is at fault."""
+
+    @property
+    def cause(self) -> str:
+        """The first sentence, without the remedy."""
+        return str(self).partition(". ")[0]

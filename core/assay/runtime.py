@@ -41,7 +41,7 @@ def load_experts(
             if device == "cuda":
                 raise DeviceError(f"cannot use CUDA: {error}") from error
             # Nobody asked for a GPU, so the cause is enough, without its remedy.
-            placement = Placement("cpu", str(error).split(". ")[0])
+            placement = Placement("cpu", error.cause)
     graphs = {
         name: on_gpu.get(name) or load_graph(folder / name, spec, threads=threads)
         for name, spec in manifest.experts.items()
