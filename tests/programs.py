@@ -16,7 +16,7 @@ from local_broker import free_port, is_listening
 
 ASSAY = [sys.executable, "-m", "assay_cli"]
 
-_PACKAGES = {"java": "default-jre-headless", "mvn": "maven", "Xvfb": "xvfb"}
+_PACKAGES = {"java": "default-jre-headless", "mvn": "maven", "nm": "binutils", "Xvfb": "xvfb"}
 
 
 def need(program):

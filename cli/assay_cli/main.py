@@ -33,6 +33,7 @@ _COMMANDS = (
     "feed",
     "decisions",
     "models",
+    "doctor",
 )
 _WITH_MANY_VALUES = ("train", "cross-validate", "audit")
 

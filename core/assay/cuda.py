@@ -20,6 +20,8 @@ from assay.graphs import CPU, graph_file, session_options
 from assay.passages import in_order, of_equal_length
 
 PROVIDER = "CUDAExecutionProvider"
+# TF32 keeps ten bits of mantissa, and would round what a graph means to keep in float.
+_PROVIDERS = [(PROVIDER, {"use_tf32": "0"}), CPU]
 _DEVICE = "cuda"
 _DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 _INSTALL = 'pip install ".[gpu]"'
@@ -94,13 +96,12 @@ class CudaGraph:
             raise DeviceError("the encoder's numbers overflowed on the GPU. Use --device cpu")
         return found
 
-    def operators(self) -> dict[str, Counter[str]]:
-        """For each provider, the operators of the nodes that it was given."""
-        placed: dict[str, Counter[str]] = {}
+    def operators(self) -> tuple[Counter[str], Counter[str]]:
+        """Those of the nodes on the GPU, and those of the nodes that were left to the CPU."""
+        placed: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
         for part in self._session.get_provider_graph_assignment_info():
-            counts = placed.setdefault(part.ep_name, Counter())
-            counts.update(node.op_type for node in part.get_nodes())
-        return placed
+            placed[part.ep_name == PROVIDER].update(node.op_type for node in part.get_nodes())
+        return placed[True], placed[False]
 
 
 class _Bucket:
@@ -138,13 +139,15 @@ class _Bucket:
 
 def _open_session(path: Path) -> onnxruntime.InferenceSession:
     options = session_options()
+    # With it, a shape's second run would ask for one more block of memory.
+    options.enable_mem_pattern = False
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
-    # TF32 keeps ten bits of mantissa, and would round what a graph means to keep in float.
-    providers = [(PROVIDER, {"use_tf32": "0"}), CPU]
+    # It would print each error with its C++ signatures, and then raise it.
+    options.log_severity_level = 4
     # Both report with print(), and standard output is for results.
     with redirect_stdout(sys.stderr):
         onnxruntime.preload_dlls()
-        session = onnxruntime.InferenceSession(path, options, providers, enable_fallback=False)
+        session = onnxruntime.InferenceSession(path, options, _PROVIDERS, enable_fallback=False)
     # Where CUDA does not load, the session falls back to the CPU without an error.
     if PROVIDER not in session.get_providers():
         raise DeviceError(f"the CUDA 13 libraries did not load. Run {_INSTALL}. {_OR}")
@@ -167,5 +170,5 @@ def _as_device_errors() -> Iterator[None]:
         cause = _CAUSE.search(text := " ".join(str(error).split()))
         raise DeviceError(
             f"the GPU failed ({cause[0].strip() if cause else text}). "
-            f"Check nvidia-smi, and that the driver is for CUDA 13. {_OR}"
+            f"Check nvidia-smi, that the driver is for CUDA 13, and that {_INSTALL} was run. {_OR}"
         ) from error

@@ -1,0 +1,80 @@
+"""The half-precision graph through its buckets and bound buffers, computed by the CPU."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from assay import Item, Scorer
+from assay.bundle import read_manifest
+from assay.cuda import CudaGraph
+from assay.errors import DeviceError
+from assay.graphs import TransformerGraph
+from assay.passages import padded
+
+pytestmark = pytest.mark.usefixtures("cpu_as_gpu")
+
+
+@pytest.fixture
+def most(half_bundle):
+    return read_manifest(half_bundle).experts["encoder"].features.max_tokens
+
+
+@pytest.fixture
+def graph(half_bundle, most):
+    return CudaGraph(half_bundle / "encoder", most)
+
+
+@pytest.fixture
+def rows(most):
+    random = np.random.default_rng(0)
+    lengths = random.permutation([*range(2, most + 1), *[most] * 12])
+    return [random.integers(2, 30, length).tolist() for length in lengths]
+
+
+def test_the_half_graph_gives_the_float_graphs_logits(graph, half_bundle, rows):
+    expected = TransformerGraph(half_bundle / "encoder", "float")(padded(rows))
+    assert graph.path.name == "half.onnx"
+    assert expected.std() > 0.1
+    assert graph(padded(rows)) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_row_runs_in_the_same_shape_to_the_same_bits_whatever_else_runs(graph, rows):
+    together = graph(padded(rows)).tolist()
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda row: graph(padded([row]))[0], rows)) == together
+
+
+@pytest.mark.parametrize(
+    ("said", "message"),
+    [
+        ("Failed to allocate memory for requested buffer of size 12582912", "out of memory"),
+        ("Available memory of 0 is smaller than requested bytes of 256", "out of memory"),
+        ("CUDA failure 2: out of memory ; GPU=0 ; hostname=h", "out of memory"),
+        ("CUBLAS failure 3: CUBLAS_STATUS_ALLOC_FAILED ; GPU=0", "out of memory"),
+        (
+            "CudaCall(int) CUDA failure 719: launch failure ; GPU=0",
+            r"\(CUDA failure 719: [a-z ]+e\)",
+        ),
+    ],
+)
+def test_a_gpu_that_fails_while_scoring_gives_a_remedy_and_may_recover(
+    half_bundle, monkeypatch, said, message
+):
+    def fail(*_):
+        raise RuntimeError(f"Error in execution: {said}")
+
+    encoder = Scorer.load(half_bundle, "cuda").ensemble.experts["encoder"]
+    before = encoder.logits(items := [Item(text="A miracle cure")])
+    with monkeypatch.context() as patch:
+        patch.setattr(onnxruntime.InferenceSession, "run_with_iobinding", fail)
+        with pytest.raises(DeviceError, match=f"{message}.*--device cpu"):
+            encoder.logits(items)
+    assert encoder.logits(items) == before
+
+
+def test_an_overflow_is_an_error_and_not_a_missing_opinion(graph, monkeypatch):
+    monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: [[np.nan]])
+    with pytest.raises(DeviceError, match="overflowed"):
+        graph(padded([[2, 3]]))
