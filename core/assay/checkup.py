@@ -86,6 +86,9 @@ def _encoders(folder: Path, on_gpu: Scorer, on_cpu: Scorer) -> Iterator[Finding]
             exact = replace(expert, predict=load_graph(folder / name, expert.spec, "float"))
             pair = expert.logits(items), exact.logits(items)
             yield _within(f"{name}: parity", "from the CPU's", pair, HALF_TOLERANCE, remedy)
+            if graph.overflows:
+                found = f"{graph.overflows} passages overflowed, and were run on the CPU"
+                yield Finding("failed", f"{name}: range", found, remedy)
             yield _independence(f"{name}: batches", {name: expert}, items, remedy)
             yield _speed(name, expert, on_cpu.ensemble.experts[name], items)
 

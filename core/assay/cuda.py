@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from assay.arrays import Indices, Tensors
 from assay.errors import DeviceError
-from assay.graphs import CPU, graph_file, session_options
-from assay.passages import in_order, of_equal_length
+from assay.graphs import CPU, TransformerGraph, graph_file, session_options
+from assay.passages import in_row_order, of_equal_length, take_passages
 
 PROVIDER = "CUDAExecutionProvider"
 # TF32 keeps ten bits of mantissa, and would round what a graph means to keep in float.
@@ -79,6 +79,9 @@ class CudaGraph:
             # The memory that scoring needs is taken now, so a GPU that lacks it fails at the start.
             for bucket in reversed(self._buckets.values()):
                 bucket.run()
+        # For the passages whose numbers are too large for half precision, which are counted.
+        self._on_cpu = TransformerGraph(folder, threads=1)
+        self.overflows = 0
 
     def __call__(self, tensors: Tensors) -> NDArray[Any]:
         lengths = tensors["attention_mask"].sum(axis=1)
@@ -90,10 +93,11 @@ class CudaGraph:
             with self._lock, _as_device_errors():
                 bucket.fill(tensors, rows)
                 outputs.append(bucket.run()[: len(rows)])
-        found = in_order(outputs, groups)
-        # NaN would pass for an expert that did not run.
-        if not np.isfinite(found).all():
-            raise DeviceError("the encoder's numbers overflowed on the GPU. Use --device cpu")
+        found = in_row_order(outputs, groups)
+        # NaN would pass for an expert that did not run. An error would come back on each retry.
+        if len(overflowed := np.flatnonzero(~np.isfinite(found))):
+            self.overflows += len(overflowed)
+            found[overflowed] = self._on_cpu(take_passages(tensors, overflowed))
         return found
 
     def operators(self) -> tuple[Counter[str], Counter[str]]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from assay.arrays import Tensors
 from assay.machine import usable_cores
-from assay.passages import in_order, of_equal_length
+from assay.passages import in_row_order, of_equal_length
 
 # The precisions in which a transformer is written, from one file of weights.
 type Form = Literal["float", "int8", "half"]
@@ -95,7 +95,7 @@ class TransformerGraph:
             # One that has not begun is queued behind another call's work, and has none left.
             if not helper.cancel():
                 helper.result()
-        return in_order(outputs, groups)
+        return in_row_order(outputs, groups)
 
 
 def _popped[T](stack: list[T]) -> Iterator[T]:

@@ -43,6 +43,6 @@ def of_equal_length(lengths: Indices, tokens: int) -> list[Indices]:
     ]
 
 
-def in_order(outputs: Sequence[NDArray[Any]], groups: Sequence[Indices]) -> NDArray[Any]:
+def in_row_order(outputs: Sequence[NDArray[Any]], groups: Sequence[Indices]) -> NDArray[Any]:
     """The outputs for groups of rows, as one array in the order of the rows."""
     return np.concatenate(outputs)[np.concatenate(groups).argsort()]

@@ -74,7 +74,9 @@ def test_a_gpu_that_fails_while_scoring_gives_a_remedy_and_may_recover(
     assert encoder.logits(items) == before
 
 
-def test_an_overflow_is_an_error_and_not_a_missing_opinion(graph, monkeypatch):
-    monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: [[np.nan]])
-    with pytest.raises(DeviceError, match="overflowed"):
-        graph(padded([[2, 3]]))
+def test_a_passage_that_overflows_is_run_on_the_cpu(graph, half_bundle, monkeypatch):
+    given = np.array([7, np.nan, -np.inf], np.float32)
+    monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: [given])
+    tensors = padded([[2, 3], [4, 5, 6], [7, 8]])
+    on_cpu = TransformerGraph(half_bundle / "encoder")(tensors)
+    assert graph(tensors) == pytest.approx([7, *on_cpu[1:]], abs=1e-6)

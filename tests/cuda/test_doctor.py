@@ -82,10 +82,17 @@ def test_wrong_logits_fail(cpu_as_gpu, half_bundle, monkeypatch, change, subject
 def test_a_gpu_that_loads_and_then_fails_is_a_failure_under_auto_too(
     cpu_as_gpu, half_bundle, monkeypatch
 ):
-    monkeypatch.setattr(
-        onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: [[float("nan")] * 99]
-    )
+    def fail(*_):
+        raise RuntimeError("CUDA failure 719: unspecified launch failure")
+
+    monkeypatch.setattr(onnxruntime.OrtValue, "update_inplace", fail)
     assert failures(half_bundle, "auto") == ["CUDA"]
+
+
+def test_overflows_fail_though_the_cpu_stands_in(cpu_as_gpu, half_bundle, monkeypatch):
+    nothing = [[float("nan")] * 99]
+    monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: nothing)
+    assert "encoder: range" in failures(half_bundle)
 
 
 def test_a_node_on_the_cpu_fails_and_is_named(cpu_as_gpu, half_bundle, monkeypatch):
