@@ -40,6 +40,8 @@ class BatchResponse(msgspec.Struct, omit_defaults=True):
 async def score(request: web.Request) -> web.Response:
     explain, batcher = _explain(request), request.app[BATCHER]
     is_page = request.content_type == "text/html"
+    if explain:
+        batcher.explanations.check_room()
     if is_small(request, MAX_SMALL_BODY_BYTES) and not is_page:
         # It has mostly come with the headers.
         body = request.content.read_nowait() if request.content.is_eof() else await request.read()

@@ -18,12 +18,17 @@ from assay_store.live import LiveScorer
 type Job = Sequence[Item] | Callable[[], Sequence[Item]]
 type ScoringLane = Lane[Job, list[Verdict]]
 
+# About a hundred posts. They must keep up however slow a flood makes each hand-over to a thread.
+_POSTS_STEP = 32_000
+
 
 class Batcher:
     def __init__(self, live: LiveScorer, observe: Callable[[Sequence[Verdict]], None]) -> None:
         self._live, self._observe = live, observe
         self._room = LoopRoom()
-        self.posts: ScoringLane = Lane(self._score_posts, lambda: self._room.of(live.current))
+        self.posts: ScoringLane = Lane(
+            self._score_posts, lambda: self._room.of(live.current), _POSTS_STEP
+        )
         self.articles: ScoringLane = Lane(self._score_jobs)
         self.batches: ScoringLane = Lane(self._score_jobs)
         self.pages: ScoringLane = Lane(self._score_jobs)

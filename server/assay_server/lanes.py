@@ -12,9 +12,11 @@ from time import perf_counter
 
 from assay import AssayError, limits
 
-# The first job of a step waits for its last, and one whose client leaves is still worked on.
-_STEP_SECONDS = 0.1
-_FIRST_STEP_SIZE = 4_000
+# During a step, its thread and the loop take turns at the interpreter. The next starts only once
+# the loop has caught up, so this is about as far as a flood can put other requests behind.
+_STEP_SECONDS = 0.025
+# A step has a cost of its own, which smaller ones would only multiply.
+_LEAST_STEP = 4_000
 # Steps follow each other on the loop for this long, or a flood of refusals would take all its time.
 _SECONDS_ON_LOOP = 0.02
 # The pace is that of the latest work. From less than the first figure, one hiccup would set it.
@@ -34,8 +36,9 @@ class Lane[T, R]:
         self,
         work: Callable[[Sequence[T]], Sequence[R | Exception]],
         room_on_loop: Callable[[], int] = lambda: 0,
+        least_step: int = _LEAST_STEP,
     ) -> None:
-        self._work, self._room_on_loop = work, room_on_loop
+        self._work, self._room_on_loop, self._least_step = work, room_on_loop, least_step
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="assay-lane")
         self._waiting: deque[tuple[T, int, asyncio.Future[R]]] = deque()
         self._task: asyncio.Task[None] | None = None
@@ -143,6 +146,5 @@ class Lane[T, R]:
         return size * self._timed_seconds / self._timed_size
 
     def _step_size(self) -> float:
-        if not self._timed_seconds:
-            return _FIRST_STEP_SIZE
-        return min(_STEP_SECONDS * self._timed_size / self._timed_seconds, limits.BATCH_CHARS)
+        fitting = self._timed_seconds and _STEP_SECONDS * self._timed_size / self._timed_seconds
+        return max(self._least_step, min(fitting, limits.BATCH_CHARS))

@@ -43,6 +43,9 @@ def input_problem(error: InputError, index: int | None = None) -> Problem:
 def problem_of(error: Exception) -> tuple[Problem, Mapping[str, str]]:
     """With the headers that go with it."""
     match error:
+        # First, since it comes in floods.
+        case OverloadedError():
+            return _problem(429, "the server is busy. Try again in a second"), {"Retry-After": "1"}
         case InputError():
             return input_problem(error), {}
         case NotFoundError() | ConflictError() | ForbiddenError():
@@ -58,8 +61,6 @@ def problem_of(error: Exception) -> tuple[Problem, Mapping[str, str]]:
         case DeviceError():
             log.error("%s.", error)
             return _problem(503, str(error)), {"Retry-After": "5"}
-        case OverloadedError():
-            return _problem(429, "the server is busy. Try again in a second"), {"Retry-After": "1"}
         case web.HTTPRequestEntityTooLarge():
             return _problem(
                 413, f"the body is over {MAX_MESSAGE_BYTES >> 20} MB. Send it in parts"

@@ -83,3 +83,18 @@ async def test_the_loop_gets_its_turn_between_steps(clocked):
         seen.add(round(clocked.now, 1))
         await asyncio.sleep(0)
     assert seen >= {0.1, 0.2, 0.3, 0.4}
+
+
+async def test_steps_that_are_slow_whatever_their_size_do_not_shrink_to_one_job(clocked):
+    sizes = []
+
+    def work(jobs):
+        clocked.now += 0.05
+        sizes.append(len(jobs))
+        return jobs
+
+    lane = Lane(work, least_step=10)
+    for _ in range(5):
+        await asyncio.gather(*(lane.join(0, 1) for _ in range(20)))
+    lane.close()
+    assert sizes == [10] * 10

@@ -19,7 +19,6 @@ from assay import AssayError
 type Taker = Callable[[socket.socket], None]
 
 _BACKLOG = 2_048
-_ACCEPTED_AT_ONCE = 256
 _SECONDS_AFTER_FAILURE = 0.05
 # `localhost` may also name ::1 on a machine that has no IPv6.
 _NO_SUCH_NETWORK = (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
@@ -59,7 +58,7 @@ class Dealer:
         while True:
             try:
                 self.deal((await loop.sock_accept(listener))[0])
-                for _ in range(_ACCEPTED_AT_ONCE):
+                for _ in range(_BACKLOG):
                     self.deal(listener.accept()[0])
                 await asyncio.sleep(0)
             except BlockingIOError, ConnectionError:
@@ -88,7 +87,8 @@ def served_by(server: web.Server) -> Taker:
             connection.close()
 
     def take(connection: socket.socket) -> None:
-        starting.add(task := loop.create_task(start(connection)))
+        # Under load, each turn of the loop that a new connection waits for is a long one.
+        starting.add(task := asyncio.Task(start(connection), loop=loop, eager_start=True))
         task.add_done_callback(starting.discard)
 
     return take
@@ -110,7 +110,7 @@ async def hand_over(line: socket.socket, dealer: Dealer) -> None:
     dealer.takers.append(send)
     try:
         with suppress(ConnectionError):
-            while receipts := await loop.sock_recv(line, _ACCEPTED_AT_ONCE):
+            while receipts := await loop.sock_recv(line, _BACKLOG):
                 for _ in receipts:
                     on_the_way.popleft().close()
     finally:
