@@ -18,6 +18,7 @@ SECTIONS = {
     "command": Entry("benchmarks.speed.command"),
     "http": Entry("benchmarks.speed.posts"),
     "articles": Entry("benchmarks.speed.articles", ("default",)),
+    "overload": Entry("benchmarks.speed.overload", ("default",)),
     "start": Entry("benchmarks.speed.start", ("default",)),
     "growth": Entry("benchmarks.speed.growth", ("default",)),
     "costs": Entry("benchmarks.speed.costs", ("default",)),
