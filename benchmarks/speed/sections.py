@@ -19,6 +19,7 @@ SECTIONS = {
     "http": Entry("benchmarks.speed.posts"),
     "articles": Entry("benchmarks.speed.articles", ("default",)),
     "overload": Entry("benchmarks.speed.overload", ("default",)),
+    "kafka": Entry("benchmarks.speed.kafka"),
     "start": Entry("benchmarks.speed.start", ("default",)),
     "growth": Entry("benchmarks.speed.growth", ("default",)),
     "costs": Entry("benchmarks.speed.costs", ("default",)),

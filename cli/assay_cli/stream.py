@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assay.runtime import Device
 from assay_cli.kafka_options import (
     DeadLetterOption,
     DeliveryOption,
@@ -33,6 +33,7 @@ from assay_stream.logs import LogFormat
 from assay_stream.stopping import Stop
 
 if TYPE_CHECKING:
+    from assay import Scorer
     from assay_stream.broker import Broker
     from assay_stream.desk import Desk
 
@@ -106,6 +107,7 @@ def stream(
     log_format: LogFormatOption = None,
 ) -> None:
     """Score the messages of a Kafka topic, and write their verdicts to another."""
+    from assay.machine import usable_cores
     from assay_stream.monitor import Monitor
 
     if not source and not broker:
@@ -114,7 +116,9 @@ def stream(
         raise typer.BadParameter("--decisions needs a broker and the store")
     start_logging(log_format)
     stop, monitor = Stop.on_signals(), Monitor(1 if source else workers)
-    prepare = partial(_prepare, log_format, store, evidence, db, model, device, false_alarms)
+    threads = max(1, usable_cores() // (1 if source else workers))
+    load = partial(load_scorer, model, device, false_alarms, threads)
+    prepare = partial(_prepare, log_format, store, evidence, db, load)
     if metrics_port:
         from assay_stream import health
 
@@ -145,9 +149,7 @@ def _prepare(
     store: bool,
     evidence: bool,
     db: str | None,
-    model: Path | None,
-    device: Device,
-    false_alarms: float | None,
+    load: Callable[[], Scorer],
 ) -> Desk:
     from assay_store.database import Database
     from assay_stream.desk import Desk
@@ -156,4 +158,4 @@ def _prepare(
     database = Database.open(db) if store else None
     if database:
         log.info("Flagged posts go to the moderators' queue in %s.", database.name)
-    return Desk(load_scorer(model, device, false_alarms), database, evidence=evidence)
+    return Desk(load(), database, evidence=evidence)

@@ -6,7 +6,8 @@ import msgspec
 
 from assay.errors import InputError
 from assay_stream.pipeline import Incoming
-from assay_stream.writer import Outgoing, OversizeError, size_of
+from assay_stream.sending import Outgoing
+from assay_stream.writer import OversizeError, size_of
 
 ERROR, ORIGIN, PART = "assay.error", "assay.origin", "assay.part"
 

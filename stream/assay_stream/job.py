@@ -23,10 +23,10 @@ from assay_stream.intake import BATCH_SECONDS, Batch, Intake, incoming
 from assay_stream.logs import event
 from assay_stream.pipeline import ModelError, Outcome, process
 from assay_stream.reports import Cause, Committed, Failed, Loaded, Progress, Report
+from assay_stream.sending import Outgoing
 from assay_stream.stopping import Stop
 from assay_stream.writer import (
     WRITE_SECONDS,
-    Outgoing,
     OversizeError,
     Position,
     Transactions,

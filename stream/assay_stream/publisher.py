@@ -13,8 +13,9 @@ from assay_store import outbox
 from assay_store.database import Database
 from assay_stream.broker import Broker
 from assay_stream.logs import event
+from assay_stream.sending import Outgoing
 from assay_stream.stopping import Stop
-from assay_stream.writer import Outgoing, Writer
+from assay_stream.writer import Writer
 
 log = logging.getLogger(__name__)
 

@@ -15,10 +15,10 @@ from assay_stream.broker import ANSWER_MS, Broker, BrokerError, partitions_to_re
 from assay_stream.dead_letters import Unpacker
 from assay_stream.intake import incoming
 from assay_stream.logs import event
+from assay_stream.sending import Outgoing
 from assay_stream.stopping import Stop
 from assay_stream.writer import (
     WRITE_SECONDS,
-    Outgoing,
     OversizeError,
     Position,
     Transactions,

@@ -16,21 +16,13 @@ from kafka.errors import (
 )
 
 from assay_stream.broker import Broker, BrokerError, require_writable
+from assay_stream.sending import Outgoing, deliver
 
 # Under the 30 seconds that Kubernetes leaves between SIGTERM and SIGKILL.
 WRITE_SECONDS = 20
 # A new cluster creates its log of transactions on first use.
 _TRIES_TO_INITIALISE = 3
 _TOO_LARGE = (MessageSizeTooLargeError, RecordListTooLargeError)
-
-
-class Outgoing(NamedTuple):
-    """A record with no value is a tombstone."""
-
-    topic: str
-    value: bytes | None
-    key: bytes | None
-    headers: list[tuple[str, bytes]]
 
 
 def size_of(record: Outgoing) -> int:
@@ -141,25 +133,13 @@ def _initialise(producer: KafkaProducer, name: str) -> None:
 
 
 def _send_all(producer: KafkaProducer, records: Sequence[Outgoing]) -> None:
-    sent = []
-    try:
-        for record in records:
-            sent.append(producer.send(*record))  # noqa: PERF401
-        producer.flush()
-        for future in sent:
-            future.get()
-    except KafkaError as error:
-        # One refused record fails the others of its transaction, with its own error.
-        refused = [
-            record
-            for record, future in zip(records, sent, strict=False)
-            if isinstance(future.exception, _TOO_LARGE)
-        ]
-        if isinstance(error, _TOO_LARGE):
-            refused += records[len(sent) : len(sent) + 1]
-        if refused:
-            raise OversizeError(max(refused, key=size_of)) from error
-        raise
+    failed = deliver(producer, records)
+    # One refused record fails the others of its transaction, with its own error.
+    if refused := [(record, error) for record, error in failed if isinstance(error, _TOO_LARGE)]:
+        record, error = max(refused, key=lambda refusal: size_of(refusal[0]))
+        raise OversizeError(record) from error
+    if failed:
+        raise failed[0][1]
 
 
 def _within(seconds: float, work: Callable[[], None]) -> None:

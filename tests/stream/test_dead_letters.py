@@ -8,7 +8,8 @@ from assay.errors import InputError
 from assay.limits import MAX_MESSAGE_BYTES
 from assay_stream.dead_letters import Packer, Unpacker
 from assay_stream.pipeline import Incoming
-from assay_stream.writer import Outgoing, OversizeError
+from assay_stream.sending import Outgoing
+from assay_stream.writer import OversizeError
 from tests.programs import json_lines, wait_until
 from tests.samples import message
 from tests.topics import Topics

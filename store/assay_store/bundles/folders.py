@@ -49,7 +49,7 @@ def check_size(size: int) -> None:
 def load(folder: Path, options: LoadOptions) -> Scorer:
     """Checked against its hashes, and warmed up. It needs the folder no longer."""
     try:
-        scorer = Scorer.load(folder, options.device, false_alarms=options.false_alarms)
+        scorer = Scorer.load(folder, **options._asdict())
         scorer.warm_up()
     # ONNX Runtime and the tokenizers raise errors of their own.
     except Exception as error:

@@ -10,8 +10,9 @@ from assay import AssayError
 from assay_stream.backoff import OUTAGE
 from assay_stream.broker import Broker, BrokerError
 from assay_stream.logs import event
+from assay_stream.sending import Outgoing
 from assay_stream.stopping import Stop
-from assay_stream.writer import Outgoing, OversizeError, Writer, size_of
+from assay_stream.writer import OversizeError, Writer, size_of
 
 log = logging.getLogger(__name__)
 

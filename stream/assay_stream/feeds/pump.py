@@ -13,8 +13,8 @@ from assay_stream.feeds.outlet import Outlet
 from assay_stream.feeds.received import Arrival, Mark, Received, Source
 from assay_stream.feeds.routing import route
 from assay_stream.logs import event, log_totals
+from assay_stream.sending import Outgoing
 from assay_stream.stopping import Stop
-from assay_stream.writer import Outgoing
 
 log = logging.getLogger(__name__)
 
