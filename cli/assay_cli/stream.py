@@ -1,5 +1,6 @@
 """`assay stream`"""
 
+import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -38,6 +39,9 @@ if TYPE_CHECKING:
     from assay_stream.desk import Desk
 
 log = logging.getLogger(__name__)
+
+# A batch makes hardly any cycles, and by default the collector would walk its objects many times.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @with_options(broker=broker_from)
@@ -155,6 +159,7 @@ def _prepare(
     from assay_stream.desk import Desk
 
     start_logging(log_format)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     database = Database.open(db) if store else None
     if database:
         log.info("Flagged posts go to the moderators' queue in %s.", database.name)

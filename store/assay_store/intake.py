@@ -22,8 +22,8 @@ from assay_store.records import Sighting
 from assay_store.tables import deletions, edits, items, rulings, wordings
 
 # Items that are written together share pages and one wait for the disk. Moderators wait meanwhile,
-# so a transaction is kept to some tenths of a second.
-_POSTS_AT_ONCE = 2_048
+# so a transaction is kept under a second.
+_POSTS_AT_ONCE = 4_096
 
 
 def store(

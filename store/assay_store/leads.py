@@ -30,18 +30,20 @@ _SIEVE = 2**20
 
 def cases_by_band(connection: sql.Connection, wanted: Iterable[int]) -> dict[int, int]:
     """The latest case that has each."""
-    asked = np.fromiter(wanted, np.int64)
+    asked = np.sort(np.fromiter(wanted, np.int64))
     if not len(asked):
         return {}
-    found = _in_table(connection, asked.tolist())
-    # Far quicker than sorting the runs, and it leaves few for `isin`.
+    # A first look at the low bits leaves few to search for.
     sieve = np.zeros(_SIEVE, np.bool_)
     sieve[asked & (_SIEVE - 1)] = True
-    runs = _runs(connection).values()
-    if likely := [run[sieve[run["band"] & (_SIEVE - 1)]] for run in runs]:
-        newer = np.concatenate(likely)
-        found.update(newer[np.isin(newer["band"], asked)].tolist())
-    return found
+    owners = np.zeros_like(asked)
+    for run in _runs(connection).values():
+        likely = run.compress(sieve[run["band"] & (_SIEVE - 1)])
+        places = asked.searchsorted(likely["band"]).clip(max=len(asked) - 1)
+        are_asked = asked[places] == likely["band"]
+        owners[places[are_asked]] = likely["case"][are_asked]
+    newer = zip(asked[owners > 0].tolist(), owners[owners > 0].tolist(), strict=True)
+    return _in_table(connection, asked[owners == 0].tolist()) | dict(newer)
 
 
 def sketches(connection: sql.Connection, case_ids: Iterable[int]) -> dict[int, int]:
@@ -87,9 +89,9 @@ def remove(connection: sql.Connection, case_ids: Collection[int]) -> None:
 
 
 def _copy_slice(connection: sql.Connection, filled: int) -> None:
-    width = 2**64 // _RUNS
+    width, part = 2**64 // _RUNS, filled % _RUNS
     runs = _runs(connection).values()
-    due = np.concatenate([run[run["band"].view("<u8") // width == filled % _RUNS] for run in runs])
+    due = np.concatenate([run.compress(run["band"].view("<u8") // width == part) for run in runs])
     # The first of each, from the end.
     _, latest = np.unique(due["band"][::-1], return_index=True)
     put(connection, bands, due[::-1][latest].tolist())
@@ -97,7 +99,9 @@ def _copy_slice(connection: sql.Connection, filled: int) -> None:
 
 
 def _in_table(connection: sql.Connection, wanted: Sequence[int]) -> dict[int, int]:
-    return dict(map(tuple, rows_with(connection, sql.select(bands), bands.c.band, wanted)))
+    return {
+        row[0]: row[1] for row in rows_with(connection, sql.select(bands), bands.c.band, wanted)
+    }
 
 
 def _runs(connection: sql.Connection) -> dict[int, _Entries]:

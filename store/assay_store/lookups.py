@@ -24,7 +24,7 @@ def rows_with(
     values: Iterable[Any],
 ) -> list[sql.Row[*tuple[Any, ...]]]:
     # In order, so that each part reads pages of its own.
-    parts = in_parts(sorted(set(values) - {None}))
+    parts = in_parts(sorted(value for value in dict.fromkeys(values) if value is not None))
     return [
         row
         for part in parts

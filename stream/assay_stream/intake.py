@@ -27,6 +27,10 @@ _TOP_UP_MS = 1
 # A poll is limited in records, not bytes, and compression hides how large they are.
 _SLICE = 256
 _SECONDS_BETWEEN_PROBES = 3
+# A commit costs about the same for any batch, in Kafka and in the store. So under a backlog batches
+# grow, as far as the model is quick enough that a stop or a rebalance does not wait long for one.
+_MOST_RECORDS = 4 * BATCH_ITEMS
+_GROWN_BATCH_SECONDS = 2
 
 
 class Batch(NamedTuple):
@@ -69,6 +73,7 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         self._topic_id = consumer.topic_id(topic)
         self._rebalances = 0
         self._slice = 1
+        self._last_count, self._taken_at = 0, time.monotonic()
         self._stable_at = time.monotonic()
         self._probe()
         consumer.subscribe([topic], listener=self)
@@ -91,8 +96,9 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def take(self) -> Batch | None:
         """Whatever is waiting, up to a bounded size. None after a short wait for nothing."""
+        room = self._room()
         self._resume()
-        records = self._poll(_IDLE_MS)
+        records, size = self._poll(_IDLE_MS, room)
         if self._consumer.topic_id(self._topic) not in (None, self._topic_id):
             raise BrokerError(f"the topic {self._topic} was deleted and made again")
         if not records:
@@ -102,15 +108,16 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
         # With no generation, the broker would take the offsets of a member that it has dropped.
         if member.state != MemberState.STABLE:
             raise BrokerError("the group dropped this worker")
-        more, size = records, 0
-        while more and (size := size + _bytes(more)) < BATCH_BYTES and len(records) < BATCH_ITEMS:
-            more = self._poll(_TOP_UP_MS, BATCH_ITEMS - len(records))
-            records = records + more
+        while size < BATCH_BYTES and len(records) < room:
+            more, more_size = self._poll(_TOP_UP_MS, room - len(records))
+            records += more
+            size += more_size
             if self._rebalances != rebalances:
                 return None
-            if len(more) < self._slice // 2:
+            if not more or len(more) < self._slice // 2:
                 break
-        self._heard_at = self._stable_at = time.monotonic()
+        self._heard_at = self._stable_at = self._taken_at = time.monotonic()
+        self._last_count = len(records)
         return Batch(records, member)
 
     def lag(self, in_hand: Batch | None) -> dict[int, int]:
@@ -125,13 +132,19 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
                 lag[partition.partition] = max(0, end - done)
         return lag
 
-    def _poll(self, wait_ms: int, room: int = BATCH_ITEMS) -> list[Any]:
+    def _room(self) -> int:
+        """By how fast the last batch was done."""
+        rate = self._last_count / max(time.monotonic() - self._taken_at, 1e-3)
+        return max(BATCH_ITEMS, min(int(rate * _GROWN_BATCH_SECONDS), _MOST_RECORDS))
+
+    def _poll(self, wait_ms: int, room: int) -> tuple[list[Any], int]:
+        """With their bytes."""
         polled = self._consumer.poll(wait_ms, min(self._slice, room))
         records = [record for part in polled.values() for record in part]
-        if records:
-            fitting = BATCH_BYTES * len(records) // (4 * _bytes(records) + 1)
+        if size := _bytes(records):
+            fitting = BATCH_BYTES * len(records) // (4 * size)
             self._slice = max(1, min(fitting, 2 * self._slice, _SLICE))
-        return records
+        return records, size
 
     def _resume(self) -> None:
         for partition in self._consumer.paused() if self._is_stable() else ():
@@ -166,7 +179,8 @@ class Intake(ConsumerRebalanceListener):  # type: ignore[misc]
 
 
 def _bytes(records: list[Any]) -> int:
+    """A part that is missing has the size -1. Each record counts for at least one byte."""
     return sum(
-        r.serialized_value_size + r.serialized_key_size + r.serialized_header_size + 3
+        r.serialized_value_size + r.serialized_key_size + r.serialized_header_size + 4
         for r in records
     )

@@ -71,9 +71,12 @@ def _process_some(score: Score, messages: Sequence[Incoming]) -> Outcome:
     outcome = Outcome()
     keyed: list[tuple[str, Post | Deletion]] = []
     chars = 0
+    # Single posts are taken together, however many the caller has.
+    most = max(BATCH_ITEMS, len(messages))
+    most_chars = BATCH_CHARS * most // BATCH_ITEMS
     with outcome.timing("read"):
         for message in messages:
-            if len(keyed) >= BATCH_ITEMS or chars >= BATCH_CHARS:
+            if len(keyed) >= most or chars >= most_chars:
                 break
             outcome.messages += 1
             try:

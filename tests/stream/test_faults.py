@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 from kafka.admin import MemberToRemove
 
+from assay.errors import DeviceError
 from assay_stream.broker import Broker
 from assay_stream.desk import Desk
 from assay_stream.job import Settings, Worker
@@ -60,9 +61,11 @@ def working(topics, scorer, name="first"):
         thread.join()
 
 
-def test_a_failure_of_the_model_is_retried_and_blames_no_message(kafka, scorer):
+def test_a_failure_of_the_model_or_the_gpu_is_retried_and_blames_no_message(kafka, scorer, caplog):
+    errors = [RuntimeError("out of memory"), DeviceError("the GPU is full. Use --device cpu")]
+
     def fail():
-        raise RuntimeError("out of memory")
+        raise errors.pop()
 
     topics = Topics(kafka)
     topics.send([message("a"), b"bad", message("b")])
@@ -71,6 +74,7 @@ def test_a_failure_of_the_model_is_retried_and_blames_no_message(kafka, scorer):
     assert [verdict["id"] for verdict in topics.verdicts()] == ["a", "b"]
     assert [letter.value for letter in topics.read(topics.dead)] == [b"bad"]
     assert reports.count(Failed("model")) == 2
+    assert "Use --device cpu" in caplog.text
 
 
 @pytest.mark.parametrize("learns_of_it", [False, True])
