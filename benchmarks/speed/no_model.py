@@ -10,7 +10,9 @@ from assay_cli.main import main
 def _unscored(scorer: Scorer, items: Iterable[Item], **_: object) -> list[Verdict]:
     model = scorer.model
     experts = dict.fromkeys(scorer.ensemble.experts, 0.1234)
-    return [Verdict(item.id, "clear", 0.1234, model, None, dict(experts), ()) for item in items]
+    return [
+        Verdict(str(item.id), "clear", 0.1234, model, None, dict(experts), ()) for item in items
+    ]
 
 
 if __name__ == "__main__":

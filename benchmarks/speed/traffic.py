@@ -43,6 +43,7 @@ class Traffic:
         self._turns = itertools.cycle(numbers)
 
     def close(self) -> None:
+        self._producer.flush(0)
         self._reader.close()
 
     def send(self, lines: Iterable[bytes]) -> None:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -23,9 +24,9 @@ from benchmarks.store.requests import Requests
 from benchmarks.store.sightings import Traffic
 
 _TARGET_MS = 100
-_INTAKE_ITEMS = 5_000
-# About what the stream job flags of one batch.
-_FLAGGED_AT_ONCE = 200
+_INTAKE_ITEMS = 20_480
+# About what the stream job flags of one batch: while it keeps up, and at most under a backlog.
+_FLAGGED_AT_ONCE = 256, 4_096
 
 
 def main() -> None:
@@ -68,9 +69,11 @@ def _report(name: str, database: Database, traffic: Traffic, times: int) -> None
         print(f"| {kind} | {p50:.1f} | {p95:.1f}{remark} |", flush=True)
     requests.undo()
     traffic.reseed(last)
-    batches = list(in_parts(islice(traffic.sightings(last + 1), _INTAKE_ITEMS), _FLAGGED_AT_ONCE))
-    spent = _milliseconds(lambda: [intake.store(database, batch) for batch in batches]) / 1000
-    print(f"\nIntake, {_FLAGGED_AT_ONCE} new items a call: {_INTAKE_ITEMS / spent:,.0f} items/s.")
+    sightings = traffic.sightings(last + 1)
+    for size in _FLAGGED_AT_ONCE:
+        batches = in_parts(list(islice(sightings, _INTAKE_ITEMS)), size)
+        spent = sum(_milliseconds(partial(intake.store, database, batch)) for batch in batches)
+        print(f"\nIntake, {size:,} new items a call: {1000 * _INTAKE_ITEMS / spent:,.0f} items/s.")
 
 
 def _milliseconds(request: Callable[[], object]) -> float:

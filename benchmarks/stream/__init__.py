@@ -1,1 +1,1 @@
-"""The stream job against a real broker: faults, memory, rate and latency."""
+"""The stream job against a real broker: faults and memory."""

@@ -1,4 +1,4 @@
-"""Runs the stream job against a local Apache Kafka: faults, memory, rate and latency."""
+"""Runs the stream job against a local Apache Kafka: faults, and memory under a backlog."""
 
 import argparse
 import itertools
@@ -8,8 +8,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-
-import numpy as np
 
 from benchmarks.stream import load
 from benchmarks.stream.faults import Drill
@@ -51,19 +49,6 @@ def _memory(broker: LocalBroker, options: argparse.Namespace) -> None:
         print(f"After {mark:,} messages: {now.megabytes:.0f} MB, at most {peak:.0f}.", flush=True)
 
 
-def _speed(broker: LocalBroker, options: argparse.Namespace) -> None:
-    topics = _backlog(broker, options.data, 150_000)
-    for workers in (1, 2):
-        top = load.rate_of(load.drain(topics, 150_000, workers))
-        found = load.latencies(broker.address, tweets(options.data), top / 2, 60, workers)
-        p50, p99, worst = np.percentile(found, [50, 99, 100]) * 1000
-        print(
-            f"--workers {workers}: {top:,.0f} messages/s. At half of that, "
-            f"p50 {p50:.0f} ms, p99 {p99:.0f} ms, worst {worst:.0f} ms.",
-            flush=True,
-        )
-
-
 def _backlog(broker: LocalBroker, data: Path, count: int) -> Topics:
     topics = Topics(broker.address, partitions=4)
     topics.send(itertools.islice(tweets(data), count), compression="lz4")
@@ -73,7 +58,6 @@ def _backlog(broker: LocalBroker, data: Path, count: int) -> Topics:
 _PARTS: dict[str, Callable[[LocalBroker, argparse.Namespace], None]] = {
     "faults": _faults,
     "memory": _memory,
-    "speed": _speed,
 }
 
 if __name__ == "__main__":

@@ -94,7 +94,8 @@ def _copy_slice(connection: sql.Connection, filled: int) -> None:
     due = np.concatenate([run.compress(run["band"].view("<u8") // width == part) for run in runs])
     # The first of each, from the end.
     _, latest = np.unique(due["band"][::-1], return_index=True)
-    put(connection, bands, due[::-1][latest].tolist())
+    own = due[::-1][latest]
+    put(connection, bands, list(zip(own["band"].tolist(), own["case"].tolist(), strict=True)))
     connection.execute(sql.delete(band_runs).where(band_runs.c.id <= filled + 1 - _RUNS))
 
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from time import time
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from kafka import KafkaProducer, TopicPartition
 from kafka.errors import KafkaError, MessageSizeTooLargeError
@@ -40,10 +40,10 @@ class _Receipt:
     def error(self) -> Exception | None:
         while not (batch := self._batch).is_done:
             batch.wait()
-        if batch.exception:
-            return batch.exception
-        _, _, error_of = batch.value
-        return error_of(self._place) if error_of else None
+        error: Exception | None = batch.exception
+        if not error and (error_of := batch.value[2]):
+            error = error_of(self._place)
+        return error
 
 
 def deliver(
@@ -112,5 +112,5 @@ def _error(future: Any) -> Exception | None:
     try:
         future.get()
     except KafkaError as error:
-        return error
+        return cast("Exception", error)
     return None
