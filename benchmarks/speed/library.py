@@ -57,7 +57,8 @@ class _Team:
 
 def measure(run: Run, workload: Workload) -> Section:
     entered = contenders(workload, run.scratch)
-    entered = {WHOLE: entered[WHOLE], _ONE_PROCESS: entered[WHOLE], **entered}
+    alone = entered[WHOLE]._replace(items=ROUND_ITEMS // 2)
+    entered = {WHOLE: entered[WHOLE], _ONE_PROCESS: alone, **entered}
     found, turns = {}, {}
     with ExitStack() as stack:
         for name, contender in entered.items():

@@ -20,7 +20,7 @@ _SPARE_ITEMS = 8_000
 def prepare(run: Run, workload: Workload) -> None:
     posts = run.rounds * run.sized(ROUND_ITEMS) + run.sized(_SPARE_ITEMS)
     steps: dict[str, Callable[[], object]] = {
-        "posts": partial(workload.stream, posts),
+        "posts": partial(workload.lines, posts),
         "scikit-learn": partial(tfidf_for, workload),
         "fastText": partial(fast_text_for, workload),
         "MiniLM": partial(minilm_for, workload),
@@ -28,7 +28,7 @@ def prepare(run: Run, workload: Workload) -> None:
     if workload.name == "default":
         long = replace(workload, kind="article")
         steps |= {
-            "articles": partial(long.stream, run.rounds * run.sized(articles.TRAFFIC.items)),
+            "articles": partial(long.lines, run.rounds * run.sized(articles.TRAFFIC.items)),
             "scikit-learn for articles": partial(tfidf_for, long),
             "evidence": partial(costs.evidence, workload.cache),
         }

@@ -4,13 +4,13 @@ import statistics
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from assay import Scorer
+from assay import Item, Scorer
 from benchmarks.speed import peers, wrk
 from benchmarks.speed.contenders import WHOLE
 from benchmarks.speed.peers.fitting import tfidf_for
@@ -106,16 +106,21 @@ def _check(workload: Workload, setup: Setup, server: Server) -> None:
     """That it answers with the scores of its model. This also warms it up."""
     if setup.server == "empty":
         return
-    items = [row.item for row in workload.rows[:_CHECKED_ROWS]]
-    expected: Sequence[float | None]
-    if setup.server == "assay":
-        expected = [verdict.score for verdict in Scorer.load(workload.bundle, "cpu").score(items)]
-    else:
-        expected = peers.load("tfidf", tfidf_for(workload))([item.wording for item in items])
-    for item, score in zip(items, expected, strict=True):
+    for item, score in _expected(workload, of_assay=setup.server == "assay"):
         given = msgspec.json.decode(post(server.url, msgspec.json.encode(item)))["score"]
         if abs((given or 0) - (score or 0)) > _TOLERANCE:
             raise RuntimeError(f"{setup.server} scored {item.id} {given}, and its model {score}")
+
+
+@cache
+def _expected(workload: Workload, *, of_assay: bool) -> list[tuple[Item, float | None]]:
+    items = [row.item for row in workload.rows[:_CHECKED_ROWS]]
+    scores: Sequence[float | None]
+    if of_assay:
+        scores = [verdict.score for verdict in Scorer.load(workload.bundle, "cpu").score(items)]
+    else:
+        scores = peers.load("tfidf", tfidf_for(workload))([item.wording for item in items])
+    return list(zip(items, scores, strict=True))
 
 
 def _turn(server: Server, files: Sequence[Path], traffic: Traffic, number: int) -> wrk.Load:

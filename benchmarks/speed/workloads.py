@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -91,9 +91,19 @@ class Workload:
         return [_DECODER.decode(line) for line in self.lines(count, start)]
 
     def lines(self, count: int, start: int = 0) -> list[bytes]:
-        """The same items as lines of JSON."""
-        with self.stream(start + count).open("rb") as file:
-            return list(islice(file, start, start + count))
+        """The same items as lines of JSON. The cache grows by whole laps as more are asked for."""
+        path, lines = self._derived
+        if (missing := start + count - len(lines)) > 0:
+            log.info("Deriving %s distinct items for %s.", f"{missing:,}", self.name)
+            earlier = [_DECODER.decode(line).text for line in lines]
+            routes = routes_in(Scorer.load(self.bundle, "cpu"))
+            derived = laps([row.item for row in self.rows], routes, earlier)
+            while len(lines) < start + count:
+                lines += [msgspec.json.encode(item) + b"\n" for item in next(derived)]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (draft := path.with_suffix(f".{os.getpid()}.draft")).write_bytes(b"".join(lines))
+            draft.replace(path)
+        return lines[start : start + count]
 
     def file(self, folder: Path, count: int, start: int = 0) -> Path:
         """The same lines, in a file of that folder."""
@@ -102,22 +112,11 @@ class Workload:
             path.write_bytes(b"".join(self.lines(count, start)))
         return path
 
-    def stream(self, least: int) -> Path:
-        """A file of at least that many of them, which grows by whole laps as more are asked for."""
-        originals = [row.item for row in self.rows]
-        key = digest(read_manifest(self.bundle).model, originals)
+    @cached_property
+    def _derived(self) -> tuple[Path, list[bytes]]:
+        key = digest(read_manifest(self.bundle).model, [row.item for row in self.rows])
         path = self.cache / "items" / f"{self.name}-{self.kind}-{key}.jsonl"
-        lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
-        if len(lines) >= least:
-            return path
-        log.info("Deriving %s distinct items for %s.", f"{least - len(lines):,}", self.name)
-        earlier = [_DECODER.decode(line).text for line in lines]
-        derived = laps(originals, routes_in(Scorer.load(self.bundle, "cpu")), earlier)
-        while len(lines) < least:
-            lines += [msgspec.json.encode(item) + b"\n" for item in next(derived)]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_suffix(f".{os.getpid()}.draft")).write_bytes(b"".join(lines))
-        return draft.replace(path)
+        return path, path.read_bytes().splitlines(keepends=True) if path.exists() else []
 
 
 def workload(name: str, cache: Path, split: Split = "test") -> Workload:
