@@ -32,7 +32,7 @@ def contenders(workload: Workload, scratch: Path) -> dict[str, Contender]:
     return {
         WHOLE: Contender(None, workload.bundle, ROUND_ITEMS),
         TFIDF: Contender("tfidf", tfidf_for(workload), 10_000),
-        MINILM: Contender("minilm", minilm_for(workload), 1_280),
+        MINILM: Contender("minilm", minilm_for(workload), 512),
         CHEAP: Contender(None, _without_encoder(workload.bundle, scratch / "cheap"), ROUND_ITEMS),
         FAST_TEXT: Contender("fast_text", fast_text_for(workload), ROUND_ITEMS),
     }

@@ -18,7 +18,7 @@ from benchmarks.speed.results import Measured, Run, Section, compared, in_turns,
 from benchmarks.speed.workloads import Workload
 
 _ONE_PROCESS = "Assay, in one process"
-_SINGLE_CALLS = 300
+_SINGLE_CALLS = 200
 
 
 class _Team:

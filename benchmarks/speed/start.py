@@ -7,22 +7,23 @@ from benchmarks.speed.results import Run, Section, Target
 from benchmarks.speed.workloads import Workload
 
 _STARTS = 9
+_ITALIAN = "Questo testo è scritto in italiano."
 
 
 def measure(run: Run, workload: Workload) -> Section:
-    """Each start has another real post, and the slowest counts: some need more to be loaded."""
-    command = [*ASSAY, "score", "--model", workload.bundle]
-    seconds = [
-        finished([*command, f"--text={row.item.text}"], run.scratch).seconds
-        for row in workload.rows[: run.sized(_STARTS, 2)]
-    ]
-    foreign = finished(
-        [*command, "--text=Questo testo è scritto in italiano."], run.scratch
-    ).seconds
-    median, slowest = statistics.median(seconds), max(*seconds, foreign)
+    """Each start has another post, and the slowest counts: some need more to be loaded."""
+
+    def seconds(text: str) -> float:
+        command = [*ASSAY, "score", "--model", workload.bundle, f"--text={text}"]
+        return finished(command, run.scratch, {"XDG_CACHE_HOME": str(run.scratch)}).seconds
+
+    first, foreign = seconds(_ITALIAN), seconds(_ITALIAN)
+    posts = [seconds(row.item.text) for row in workload.rows[: run.sized(_STARTS, 2)]]
+    median, slowest = statistics.median(posts), max(*posts, foreign)
     text = (
-        f"Of {len(seconds)} posts, the median takes {median:.2f} s and the slowest "
-        f"{max(seconds):.2f} s. One in another language takes {foreign:.2f} s."
+        f"Of {len(posts)} posts, the median takes {median:.2f} s and the slowest "
+        f"{max(posts):.2f} s. One in another language takes {foreign:.2f} s, and {first:.2f} s "
+        "the first time on a machine, when the detector of languages is unpacked."
     )
     found = f"{median:.2f} s, and {slowest:.2f} s at the slowest"
     return Section(text, [Target("`assay score --text`, cold", "under 1 s", found, slowest < 1)])

@@ -10,7 +10,7 @@ import msgspec
 from benchmarks.speed import peers
 
 # Small enough for the processes to finish together, and large enough that passing it costs little.
-_CHUNK_LINES = {"tfidf": 500, "minilm": 128, "fast_text": 2_000}
+_CHUNK_LINES = {"tfidf": 500, "minilm": 64, "fast_text": 2_000}
 _DECODER, _ENCODER = msgspec.json.Decoder(peers.Text), msgspec.json.Encoder()
 _loaded: list[peers.Predict] = []
 

@@ -16,7 +16,8 @@ from assay.passages import padded
 from benchmarks.speed.peers import Predict
 
 GRAPH_FILE, TOKENIZER_FILE, SETTINGS_FILE = "int8.onnx", "tokenizer.json", "settings.json"
-_BATCH = 8
+# The quickest of 1 to 32, though by only a tenth.
+_BATCH = 4
 
 
 class Settings(Struct):
