@@ -78,11 +78,13 @@ def _grown(
         for size, (_, one) in runs.items()
     ]
     least, most = min(runs), max(runs)
-    slower, larger = each[most] / each[least], memory[most] / memory[least]
+    # Against the best of the smaller sizes, since what each item costs anyway flatters long ones.
+    slower = each[most] / min(each[size] for size in runs if size < most)
+    larger = memory[most] / memory[least]
     target = Target(
         f"{title}, {least:,} to {most:,}",
         f"at most {_SLACK}x the time a {unit}, and the memory",
         f"{slower:.2f}x and {larger:.2f}x",
-        max(slower, larger) <= _SLACK,
+        slower > 0 and max(slower, larger) <= _SLACK,
     )
     return Section(table([title, "Seconds", f"µs a {unit}", "Peak memory, MB"], rows), [target])

@@ -24,7 +24,7 @@ ONE_THREAD = {
 READY = b'{"id": "0", "text": "Is the server ready to score this post?"}'
 _START_SECONDS = 180
 _STOP_SECONDS = 10
-# Weighing takes milliseconds, from the cores of what is weighed.
+# Weighing takes milliseconds from the cores of what is weighed, so it soon slows to this.
 _WEIGHING_SECONDS = 0.4
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -128,7 +128,7 @@ def finished(
     peaks, ended = [(0.0, 0.0)], threading.Event()
 
     def weigh(pid: int) -> None:
-        while not ended.wait(min(0.1 * len(peaks), _WEIGHING_SECONDS)):
+        while not ended.wait(min(0.02 * len(peaks), _WEIGHING_SECONDS)):
             peaks.append((memory_mb(pid), largest_mb(pid)))
 
     started = time.perf_counter()

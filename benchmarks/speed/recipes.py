@@ -2,7 +2,7 @@
 
 import random
 import resource
-import time
+import statistics
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from assay_export.card import table
 from assay_training.checkpoints import digest, once
 from assay_training.recipe_files import load_recipe
 from benchmarks.speed.processes import ASSAY, ONE_THREAD, finished
-from benchmarks.speed.results import Measured, Run, Section, figure, in_turns
+from benchmarks.speed.results import Run, Section, figure, in_turns, rate_of
 from benchmarks.speed.workloads import Workload
 
 # With the posts that each scores in a round.
@@ -35,7 +35,7 @@ def measure(run: Run, workload: Workload) -> Section:
         scorer.warm_up()
         turns[recipe] = partial(_rate, scorer, workload.items(run.rounds * count), count)
     rows = [
-        [f"`{recipe}`", figure(seconds[recipe]), figure(Measured(recipe, rates).rate)]
+        [f"`{recipe}`", figure(seconds[recipe]), figure(statistics.median(rates))]
         for recipe, rates in in_turns(run.rounds, turns).items()
     ]
     training = f"CPU seconds to train on {_TRAINING_ROWS} posts, and export"
@@ -69,5 +69,4 @@ def _children_seconds() -> float:
 
 
 def _rate(scorer: Scorer, items: list[Item], count: int, number: int) -> float:
-    own, started = items[number * count : (number + 1) * count], time.perf_counter()
-    return len(scorer.score(own)) / (time.perf_counter() - started)
+    return rate_of(scorer.score, items[number * count : (number + 1) * count])

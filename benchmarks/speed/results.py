@@ -1,7 +1,8 @@
 """What a section of the benchmark is given, and what it gives back."""
 
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,6 +63,11 @@ def in_turns[K, T](rounds: int, turns: Mapping[K, Callable[[int], T]]) -> dict[K
         for name, turn in turns.items():
             found[name].append(turn(number))
     return found
+
+
+def rate_of[T](score: Callable[[T], Sized], items: T) -> float:
+    started = time.perf_counter()
+    return len(score(items)) / (time.perf_counter() - started)
 
 
 def percentiles_ms(seconds: Sequence[float]) -> tuple[float, float]:
