@@ -56,7 +56,8 @@ def main() -> None:
                 log.exception("%s failed on %s. The other sections go on.", name, load.name)
                 failed.append(f"{name} on {load.name}")
                 continue
-            (folder / f"{name}-{load.name}.json").write_bytes(msgspec.json.encode(saved))
+            if saved.section.ran:
+                (folder / f"{name}-{load.name}.json").write_bytes(msgspec.json.encode(saved))
             print(f"## {name}\n\n{page.blocks([saved])[name]}\n", flush=True)
             if not options.trial:
                 text = page.filled(options.page.read_text("utf-8"), page.blocks(_saved(folder)))

@@ -35,7 +35,7 @@ def measure(run: Run, workload: Workload) -> Section:
     try:
         require_gpu()
     except DeviceError as error:
-        return Section(f"Not run: {error.cause}.")
+        return Section(f"Not run: {error.cause}.", ran=False)
     scorer = Scorer.load(workload.bundle, "cuda")
     return compare(run, workload, contenders(scorer, _peer(workload)))
 

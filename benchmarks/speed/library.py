@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from assay import Scorer
 from benchmarks.speed.contenders import ROUND_ITEMS, WHOLE, Contender, contenders, targets
 from benchmarks.speed.processes import ONE_THREAD, memory_mb
 from benchmarks.speed.results import Measured, Run, Section, compared, in_turns, percentiles_ms
@@ -19,6 +20,7 @@ from benchmarks.speed.workloads import Workload
 
 _ONE_PROCESS = "Assay, in one process"
 _SINGLE_CALLS = 200
+_SAMPLED_LAPS = 4
 
 
 class _Team:
@@ -73,7 +75,22 @@ def measure(run: Run, workload: Workload) -> Section:
             turns[name] = partial(_rate, run, workload, team, run.sized(contender.items, 64))
         rates = in_turns(run.rounds, turns)
     found = {name: replace(one, rates=rates[name]) for name, one in found.items()}
-    return Section(compared(list(found.values())), list(targets("Library", found)))
+    text = f"{compared(list(found.values()))}\n\n{_shares(run, workload)}"
+    return Section(text, list(targets("Library", found)))
+
+
+def _shares(run: Run, workload: Workload) -> str:
+    """Shows that the timed items make as much work as the real rows."""
+    scorer, real = Scorer.load(workload.bundle, "cpu"), [row.item for row in workload.rows]
+    timed = workload.items(run.sized(_SAMPLED_LAPS) * len(real))
+    of_real, of_timed = (
+        sum(verdict.experts["encoder"] is not None for verdict in scorer.score(items)) / len(items)
+        for items in (real, timed)
+    )
+    return (
+        f"`{scorer.model}` runs its encoder on {of_real:.1%} of the real rows, and on "
+        f"{of_timed:.1%} of the first {len(timed):,} timed items."
+    )
 
 
 def _on_real_rows(run: Run, workload: Workload, name: str, team: _Team) -> Measured:

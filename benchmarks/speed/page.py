@@ -63,7 +63,7 @@ def _targets(results: Sequence[Saved]) -> str:
         for target in saved.section.targets
     ]
     places: dict[str, dict[str, None]] = {}
-    for saved in results:
+    for saved in (one for one in results if one.section.ran):
         places.setdefault(saved.where, {})[saved.name] = None
     notes = [f"Measured on {where}: {', '.join(names)}." for where, names in places.items()]
     return "\n\n".join([table(["", "Workload", "Target", "Found", "Met"], rows), *notes])

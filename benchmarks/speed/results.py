@@ -54,6 +54,8 @@ class Section(Struct, frozen=True):
     text: str
     targets: Sequence[Target] = ()
     rate: float | None = None
+    # False where the machine lacks what it needs. An earlier result then stands.
+    ran: bool = True
 
 
 def in_turns[K, T](rounds: int, turns: Mapping[K, Callable[[int], T]]) -> dict[K, list[T]]:

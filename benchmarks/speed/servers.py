@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from assay import Item, Scorer
+from assay.limits import WORKER_BYTES
 from benchmarks.speed import peers, wrk
 from benchmarks.speed.contenders import WHOLE
 from benchmarks.speed.peers.fitting import tfidf_for
@@ -28,7 +29,7 @@ from benchmarks.speed.processes import (
 from benchmarks.speed.results import Measured, Run, Target, in_turns
 from benchmarks.speed.workloads import Workload
 
-_WORKER_MB = 400
+_WORKER_MB = WORKER_BYTES / 1e6
 _CHECKED_ROWS = 30
 # scikit-learn's scores are single precision.
 _TOLERANCE = 1e-4
@@ -79,7 +80,7 @@ def timed(run: Run, workload: Workload, setups: Mapping[str, Setup], traffic: Tr
     ]
     note = f"\n\n{' and '.join(outran)} outran the {count:,} items of a round, and saw some twice."
     subject = f"The largest HTTP worker's peak, on {workload.kind}s"
-    worker = Target(subject, f"under {_WORKER_MB} MB", f"{peak:.0f} MB", peak < _WORKER_MB)
+    worker = Target(subject, f"under {_WORKER_MB:.0f} MB", f"{peak:.0f} MB", peak < _WORKER_MB)
     return Timed(found, note if outran else "", worker)
 
 

@@ -4,7 +4,6 @@ import logging
 import os
 import random
 import subprocess
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,15 +14,17 @@ import msgspec
 import numpy as np
 
 from assay import Item, Scorer
-from assay.bundle import DEFAULT_BUNDLE, read_manifest
+from assay.bundle import DEFAULT_BUNDLE, MANIFEST_FILE, read_manifest
 from assay.item import Kind
 from assay_training.checkpoints import digest
 from assay_training.data import Example, Split, labels_of, read_labelled
+from assay_training.recipe import Recipe
 from assay_training.recipe_files import load_recipe
 from assay_training.rows import read_rows
 from assay_training.sources import Sources, find_files
 from assay_training.splits import make_splits
 from benchmarks.speed.distinct import laps, routes_in
+from benchmarks.speed.processes import ASSAY
 
 log = logging.getLogger(__name__)
 
@@ -74,16 +75,21 @@ class Workload:
         path.write_bytes(msgspec.json.Encoder().encode_lines(row.item for row in self.rows[:count]))
         return path
 
+    @property
+    def recipe(self) -> Recipe:
+        return load_recipe("gated" if self.name == "constraint" else "default")
+
+    @property
+    def sources(self) -> Sources:
+        if self.name != "constraint":
+            return self.recipe.sources()
+        train, val, test = _files(_CONSTRAINT)
+        return Sources([train], [val], [test])
+
     def training_rows(self) -> list[Example]:
         """Those of this kind that the bundle learned from."""
-        if self.name == "constraint":
-            recipe = load_recipe("gated")
-            train, val, test = _files(_CONSTRAINT)
-            sources = Sources([train], [val], [test])
-        else:
-            recipe = load_recipe("default")
-            sources = recipe.sources()
-        splits = make_splits(read_rows(sources), 2, recipe.seed, recipe.languages, recipe.held_out)
+        recipe, rows = self.recipe, read_rows(self.sources)
+        splits = make_splits(rows, 2, recipe.seed, recipe.languages, recipe.held_out)
         return [row for row in splits.train if row.item.inferred_kind == self.kind]
 
     def items(self, count: int, start: int = 0) -> list[Item]:
@@ -120,20 +126,14 @@ class Workload:
 
 
 def workload(name: str, cache: Path, split: Split = "test") -> Workload:
-    bundle = trained("gated", name, cache / "gated") if name == "constraint" else DEFAULT_BUNDLE
-    return Workload(name, bundle, cache, split)
-
-
-def trained(recipe: str, name: str, out: Path, *changes: str) -> Path:
-    """A bundle of the recipe, trained on a workload's rows unless `out` has one."""
-    if not (out / "manifest.json").exists():
-        options = [f"--set={change}" for change in changes]
-        if name == "constraint":
-            parts = zip(("data", "val", "test"), _files(_CONSTRAINT), strict=True)
-            options += [f"--{role}={path}" for role, path in parts]
-        command = [sys.executable, "-m", "assay_cli", "train", recipe, f"--out={out}", *options]
-        subprocess.run(command, check=True)
-    return out
+    """Trains `gated`, unless the cache has it."""
+    if name != "constraint":
+        return Workload(name, DEFAULT_BUNDLE, cache, split)
+    if not ((out := cache / "gated") / MANIFEST_FILE).exists():
+        parts = zip(("data", "val", "test"), _files(_CONSTRAINT), strict=True)
+        options = (f"--{role}={path}" for role, path in parts)
+        subprocess.run([*ASSAY, "train", "gated", f"--out={out}", *options], check=True)
+    return Workload(name, out, cache, split)
 
 
 def _files(names: Iterable[str]) -> list[Path]:

@@ -12,10 +12,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from assay_cli.options import run_folder
 from assay_training.checkpoints import save
 from assay_training.data import labels_of
-from benchmarks.speed.workloads import Workload, trained
+from benchmarks.speed.workloads import Workload
 
 log = logging.getLogger(__name__)
 
@@ -59,14 +58,12 @@ def fast_text_for(workload: Workload) -> Path:
 
 
 def minilm_for(workload: Workload) -> Path:
-    """For `minilm.load`. Assay's trainer fine-tunes it, with the recipe beside this file."""
+    """For `minilm.load`."""
 
     def fill(folder: Path) -> None:
-        from benchmarks.speed.peers.minilm_export import export  # noqa: PLC0415
+        from benchmarks.speed.peers.minilm_export import export, fine_tuned  # noqa: PLC0415
 
-        name = f"minilm-{workload.name}"
-        recipe = str(Path(__file__).with_name(f"{name}.toml"))
-        export(run_folder(trained(recipe, workload.name, workload.cache / name)), folder)
+        export(fine_tuned(workload), folder)
 
     return _filled(_place(workload, "minilm"), fill)
 

@@ -1,4 +1,4 @@
-"""Exports the MiniLM peer as ONNX Runtime's guide to transformers says: fuse, then quantise."""
+"""Fine-tunes the MiniLM peer, and exports it as ONNX Runtime advises: fuse, then quantise."""
 
 import shutil
 import warnings
@@ -7,18 +7,45 @@ from pathlib import Path
 import msgspec
 import onnx
 import torch
+from msgspec.structs import replace
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
 
 from assay.features.tokens import Tokens
-from assay_training import checkpoints
+from assay_training import checkpoints, training
+from assay_training.models.transformer import Transformer
+from assay_training.recipe import Recipe
+from assay_training.recipe_files import load_recipe
 from benchmarks.speed.peers import minilm
+from benchmarks.speed.workloads import Workload
 
 _INPUTS = ["input_ids", "attention_mask"]
 
 
+def fine_tuned(workload: Workload) -> Path:
+    """Its run folder."""
+    run = workload.cache / f"minilm-{workload.name}.run"
+    if not (run / "fitted.pickle").exists():
+        training.train(_recipe(workload), workload.sources, run)
+    return run
+
+
+def _recipe(workload: Workload) -> Recipe:
+    """The default's rows need weights, so there it is trained as that recipe's own encoder is."""
+    recipe = load_recipe(str(Path(__file__).with_name("minilm.toml")))
+    if workload.name == "constraint":
+        return recipe
+    member = workload.recipe.members["encoder"]
+    own = member.model
+    assert isinstance(own, Transformer)
+    model = Transformer(
+        own.pretrained, 6, own.epochs, own.learning_rate, epoch_items=own.epoch_items
+    )
+    return replace(recipe, members={"encoder": replace(member, model=model, deferred=False)})
+
+
 def export(run: Path, folder: Path) -> None:
-    """From the run folder of `assay train`, which has the model as torch fitted it."""
+    """From a run folder, which has the model as torch fitted it."""
     fitted = checkpoints.load(run / "fitted.pickle")
     module, spec = fitted.models["encoder"].module, fitted.manifest.experts["encoder"]
     assert isinstance(spec.features, Tokens)
