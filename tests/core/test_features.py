@@ -1,4 +1,5 @@
 import random
+import re
 import string
 import zlib
 from datetime import UTC, datetime
@@ -38,15 +39,18 @@ def test_a_text_has_the_same_ngrams_in_any_batch(texts, longest):
 
 @pytest.mark.parametrize("features", [Ngrams(bits=24), Ngrams(), Words()])
 def test_texts_stay_apart_when_they_take_several_sorts(features):
-    texts = [f"text {number}" for number in range(600)] + ["a long one " * 3_000]
+    texts = [f"text {number}" for number in range(600)] + ["a long one " * 3_000, "the last"]
     for text, together in zip(texts, ids_by_text(features, texts), strict=True):
         np.testing.assert_array_equal(together, ids_by_text(features, [text])[0])
 
 
-def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on():
-    padded = " café café \0\0".encode()
-    expected = {hashed(padded[i : i + n]) for i in range(13) for n in (2, 3)}
-    assert ids_by_text(Ngrams(shortest=2, longest=3), ["café café"])[0].tolist() == sorted(expected)
+@pytest.mark.parametrize(
+    "text", ["café café", random.Random(0).randbytes(9_000).hex()], ids=["short", "in windows"]
+)
+def test_ngram_ids_follow_the_hash_that_stored_bundles_rely_on(text):
+    padded = f" {text} \0\0\0\0".encode()
+    expected = {hashed(padded[i : i + n]) for i in range(len(padded) - 4) for n in (3, 4, 5)}
+    assert ids_by_text(Ngrams(shortest=3), [text])[0].tolist() == sorted(expected - {0})
 
 
 @pytest.mark.parametrize(
@@ -113,6 +117,13 @@ def test_word_ids_follow_the_hash_that_stored_bundles_rely_on():
     no, comma = zlib.crc32(b"no"), zlib.crc32(b",")
     runs = [(no,), (comma,), (no, comma), (comma, no), (no, 0)]
     assert ids_by_text(Words(), ["no, no"])[0].tolist() == sorted(map(hashed, runs))
+
+
+@given(st.text(st.characters(max_codepoint=0x90), max_size=40))
+def test_a_word_is_a_run_of_letters_and_each_mark_stands_alone(text):
+    tokens = re.findall(rb"[\w\x80-\xff]+|\S", CLEANERS["light"](text).encode())
+    expected = sorted({hashed([zlib.crc32(token)]) for token in tokens} - {0})
+    assert ids_by_text(Words(longest=1), [text])[0].tolist() == expected
 
 
 def test_passages_reach_from_the_first_word_to_the_last():

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from assay.combiners import Combiner
 from assay.ensemble import Ensemble
-from assay.explanation.rescoring import falls, listed
+from assay.explanation.rescoring import listed, reread
 from assay.features.author import account_days
 from assay.item import Author, Item
 from assay.verdict import Reason
@@ -34,7 +34,8 @@ def author_reason(
 ) -> Reason:
     facts = dict(_facts(item, item.author or Author()))
     copies = [replace(item, author=None), *facts.values()]
-    fallen = falls(copies, opinions, of_author.experts, combiner) * np.sign(score - alone)
+    readers = {name: expert for name, expert in of_author.experts.items() if name in opinions}
+    fallen = reread(copies, readers).falls(opinions, combiner) * np.sign(score - alone)
     if fallen[0] <= 0:
         # The account pulled the other way, but across the edge of the band of doubt.
         message = (

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from assay.combiners import Combiner
 from assay.ensemble import Ensemble
 from assay.explanation.pieces import Pieces, Span, pieces_of, without
-from assay.explanation.rescoring import falls, listed
+from assay.explanation.rescoring import listed, reread
 from assay.features.disguises import encodable
 from assay.item import Item
 from assay.verdict import Reason
@@ -31,14 +31,16 @@ def wording_reason(
     cheap = {name: expert for name, expert in readers.items() if not expert.spec.deferred}
     pieces = pieces_of(item)
     candidates = np.arange(len(pieces.spans))
-    fallen = falls(_without_each(item, pieces.spans), opinions, cheap, combiner)
-    if len(cheap) < len(readers):
+    again = reread(_without_each(item, pieces.spans), cheap)
+    fallen = again.falls(opinions, combiner)
+    if deferred := {name: expert for name, expert in readers.items() if name not in cheap}:
         candidates = np.argsort(-fallen, kind="stable")[:_MOST_CANDIDATES]
-        spans = [pieces.spans[index] for index in candidates]
-        fallen = falls(_without_each(item, spans), opinions, readers, combiner)
+        closer = reread(_without_each(item, [pieces.spans[at] for at in candidates]), deferred)
+        closer.opinions.update({name: own[candidates] for name, own in again.opinions.items()})
+        fallen = closer.falls(opinions, combiner)
     by_title = 0.0
     if item.title:
-        [by_title] = falls([replace(item, title=None)], opinions, readers, combiner)
+        [by_title] = reread([replace(item, title=None)], readers).falls(opinions, combiner)
 
     least = _LEAST_SHARE * max(fallen.max(initial=0), by_title)
     best = np.argsort(-fallen, kind="stable")[: min(_MOST_MARKED, math.ceil(len(pieces.spans) / 3))]

@@ -59,7 +59,8 @@ class FactIndex:
 
     def apply(self, items: Sequence[Item], verdicts: Sequence[Verdict]) -> list[Verdict]:
         """Puts its reasons first. It may set a label to `flagged`, and never changes a score."""
-        passages = self.screen.passages(items)
+        if not (passages := self.screen.passages(items)):
+            return list(verdicts)
         texts = [passage.text for _, passage in passages]
         found = self.retriever.find(texts, _SCORING_DEPTH, _WITHIN)
         findings: dict[int, list[list[Finding]]] = defaultdict(list)

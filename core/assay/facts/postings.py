@@ -1,6 +1,7 @@
 """Lexical retrieval: which fact-checks share rare words with a text."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -95,26 +96,33 @@ class TermIndex:
             yield self._grouped(parts)
 
     def _lists(self, terms: Collection[int]) -> list[Postings]:
-        return [self._postings[one] for one in terms if one in self._postings]
+        return [found for found in map(self._postings.get, terms) if found is not None]
 
     def _grouped(self, parts: dict[int, Postings]) -> Overlaps:
         postings = np.concatenate(list(parts.values()))
         every_row = postings >> 8
         # The postings that the next one shares a check with, and where each run of them starts.
-        joined = np.flatnonzero(every_row[:-1] == every_row[1:])
-        starts = np.flatnonzero(np.diff(joined, prepend=-2) > 1)
-        others = np.diff(starts, append=len(joined))
+        joined = (every_row[:-1] == every_row[1:]).nonzero()[0]
+        starts = (_steps(joined, -2) > 1).nonzero()[0]
+        others = _steps(np.concatenate([starts, [len(joined)]]), 0)[1:]
         lasts = joined[starts] + others
         last, rows = postings[lasts], every_row[lasts].astype(np.intp)
         claimed = np.add.reduceat(_claimed(postings[joined]), starts) + _claimed(last)
-        ends = np.searchsorted(lasts, np.cumsum([len(part) for part in parts.values()]))
+        ends = lasts.searchsorted([*accumulate(map(len, parts.values()))])
         return Overlaps(
-            np.repeat(list(parts), np.diff(ends, prepend=0)),
+            np.array([*parts]).repeat(_steps(ends, 0)),
             rows,
             others + 1,
             _tenths(last) / 10,
             claimed / self._claims[rows],
         )
+
+
+def _steps(values: Indices, before: int) -> Indices:
+    """`np.diff` with `prepend`, which would be a third of the time of a single post."""
+    steps = values - before
+    steps[1:] = values[1:] - values[:-1]
+    return steps
 
 
 def _claimed(postings: Postings) -> Postings:

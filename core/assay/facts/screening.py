@@ -63,14 +63,15 @@ class Screen(NamedTuple):
         return [(at, passage) for at, passages in found.items() for passage in passages]
 
     def _hits(self, texts: Iterable[set[int]]) -> dict[int, _Hit]:
-        lenience = np.clip(math.log(_FITTED_CHECKS / (len(self.checks) + 1)), 0, _MOST_LENIENCE)
+        lenience = min(max(math.log(_FITTED_CHECKS / (len(self.checks) + 1)), 0), _MOST_LENIENCE)
         *weights, intercept = COEFFICIENTS
         hits: dict[int, _Hit] = {}
         for overlaps in self.terms.overlaps(texts):
             parts = (weight * sign for weight, sign in zip(weights, signs(overlaps), strict=True))
             logits = sum(parts, np.full(len(overlaps.rows), intercept))
             covers = overlaps.share_of_claim >= _NEARLY_ALL
-            passing = np.flatnonzero(covers | (logits >= -lenience))
+            if not len(passing := (covers | (logits >= -lenience)).nonzero()[0]):
+                continue
             columns = (overlaps.texts, overlaps.rows, covers, logits)
             for at, row, covered, logit in zip(
                 *(c[passing].tolist() for c in columns), strict=True

@@ -50,7 +50,9 @@ def readable(text: str) -> str:
     """Without links or disguises. Unlike the experts, it keeps tags and handles, as their words."""
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
-    text = _LINK.sub(" ", undisguise(text))
+    text = undisguise(text)
+    if "/" in text or "www." in text:
+        text = _LINK.sub(" ", text)
     if "@" in text or "#" in text:
         text = _TAG.sub(lambda tag: f" {_HUMP.sub(' ', tag[1])}", _RETWEET.sub("", text))
     return " ".join(text.split())

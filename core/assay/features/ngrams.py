@@ -1,5 +1,6 @@
 """Hashed byte n-grams, computed for many texts at once."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -19,12 +20,15 @@ from assay.item import Item
 MULTIPLIER = np.uint32(2654435761)
 # Enough to share the fixed cost of a call to NumPy, and few enough to stay in the CPU's cache.
 _UNITS_AT_ONCE = 8_000
+# Their numbers fit in the bits that the widest hash leaves.
+_TEXTS_AT_ONCE = 256
 
 type _Ids = NDArray[np.uint32]
+type _Units = NDArray[np.unsignedinteger]
 
 
 class Hashed(FeatureSet, frozen=True):
-    """Gives `ids` [unit, length of run] for all texts end to end, and each text's `offsets`.
+    """Gives rows of `ids` for all texts end to end, and in `offsets` where each text's start.
 
     A text's part of `ids` holds each of its runs once, in ascending order, among zeros. Counted
     every time, a row of dots or one emoji would outweigh all the words.
@@ -37,9 +41,8 @@ class Hashed(FeatureSet, frozen=True):
         if len(ids) <= _UNITS_AT_ONCE:
             yield tensors
             return
-        step = _texts_at_once(len(offsets) - 1, len(ids))
-        for first in range(0, len(offsets) - 1, step):
-            own = offsets[first : first + step + 1]
+        for first, end in _groups(offsets.tolist()):
+            own = offsets[first : end + 1]
             yield {"ids": ids[own[0] : own[-1]], "offsets": own - own[0]}
 
 
@@ -74,28 +77,39 @@ def hashed_runs(
     texts: Sequence[bytes], unit: np.dtype[np.unsignedinteger], lengths: range, bits: int
 ) -> Inputs:
     """Each text is the bytes of its units, and then of its gap."""
-    width = unit.itemsize
+    width, longest = unit.itemsize, lengths[-1]
     sizes = [len(text) // width for text in texts]
-    offsets = [0, *accumulate(sizes)]
-    values = np.frombuffer(b"".join([*texts, bytes(lengths[-1] * width)]), unit)
-    ids = np.empty((offsets[-1], len(lengths)), np.uint32)
-    # A text's number must fit in the bits that the hash leaves.
-    step = min(_texts_at_once(len(texts), offsets[-1]), 2 ** (32 - bits))
-    for first in range(0, len(texts), step):
-        start, end = offsets[first], offsets[min(first + step, len(texts))]
-        hashes = _hashes(values[start : end + lengths[-1]].astype(np.uint32), lengths, bits)
-        _each_once(hashes, sizes[first : first + step], bits, ids[start:end].reshape(-1))
-    tensors: Tensors = {"ids": ids.view(np.int32), "offsets": np.array(offsets, np.int64)}
+    starts = [0, *accumulate(sizes)]
+    values = np.frombuffer(b"".join([*texts, bytes(longest * width)]), unit)
+    parts = []
+    for first, end in _groups(starts):
+        own = values[starts[first] : starts[end] + longest]
+        if sizes[first] > _UNITS_AT_ONCE:
+            parts.append(_of_long_text(own, lengths, bits))
+            sizes[first] = len(parts[-1]) // len(lengths)
+        else:
+            parts.append(_each_once(_hashes(own, lengths, bits), sizes[first:end], bits))
+    ids = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint32), *parts])
+    tensors: Tensors = {
+        "ids": ids.view(np.int32).reshape(-1, len(lengths)),
+        "offsets": np.array([0, *accumulate(sizes)], np.int64),
+    }
     return Inputs(np.arange(len(texts)), tensors)
 
 
-def _texts_at_once(texts: int, units: int) -> int:
-    return 1 + _UNITS_AT_ONCE * texts // (units + 1)
+def _groups(offsets: list[int]) -> Iterator[tuple[int, int]]:
+    """The first text and the end of each run that can be worked on at once. A long one is alone."""
+    first = 0
+    while first < len(offsets) - 1:
+        fitting = bisect_right(offsets, offsets[first] + _UNITS_AT_ONCE, first) - 1
+        end = min(max(fitting, first + 1), first + _TEXTS_AT_ONCE)
+        yield first, end
+        first = end
 
 
-def _hashes(values: _Ids, lengths: range, bits: int) -> _Ids:
-    """[length, start]. The last `values`, as many as the longest run has, start none."""
-    count = len(values) - lengths[-1]
+def _hashes(units: _Units, lengths: range, bits: int) -> _Ids:
+    """[length, start]. The last `units`, as many as the longest run has, start none."""
+    values, count = units.astype(np.uint32), len(units) - lengths[-1]
     rolling = np.empty((lengths[-1], count), np.uint32)
     before = np.multiply(values[:count], MULTIPLIER, rolling[0])
     for last in range(1, lengths[-1]):
@@ -108,11 +122,23 @@ def _hashes(values: _Ids, lengths: range, bits: int) -> _Ids:
     return hashes
 
 
-def _each_once(hashes: _Ids, sizes: list[int], bits: int, out: _Ids) -> None:
+def _each_once(hashes: _Ids, sizes: list[int], bits: int) -> _Ids:
     """With the number of its text above each hash, one sort serves several texts."""
     if len(sizes) > 1:
         hashes |= (np.arange(len(sizes), dtype=np.uint32) << bits).repeat(sizes)
     keys = hashes.reshape(-1)
     keys.sort()
-    np.bitwise_and(keys, 2**bits - 1, out)
-    out[1:] *= keys[1:] != keys[:-1]
+    is_new = keys[1:] != keys[:-1]
+    keys &= 2**bits - 1
+    keys[1:] *= is_new
+    return keys
+
+
+def _of_long_text(units: _Units, lengths: range, bits: int) -> _Ids:
+    """Ticks each id off, a window at a time, so that time is linear and memory is flat."""
+    is_seen = np.zeros(2**bits, np.bool_)
+    for start in range(0, len(units) - lengths[-1], _UNITS_AT_ONCE):
+        window = units[start : start + _UNITS_AT_ONCE + lengths[-1]]
+        is_seen[_hashes(window, lengths, bits)] = True
+    ids = is_seen.nonzero()[0].astype(np.uint32)
+    return np.concatenate([np.zeros(-len(ids) % len(lengths), np.uint32), ids])

@@ -1,8 +1,7 @@
 """Hashed words, and runs of words."""
 
-import re
+import string
 import zlib
-from array import array
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -16,8 +15,8 @@ from assay.features.cleaning import Cleaning
 from assay.features.ngrams import Hashed, gap_for, hashed_runs
 from assay.item import Item
 
-# In UTF-8: a word, or one mark of punctuation.
-_TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
+_NOT_MARKS = f"{string.ascii_letters}{string.digits}_{string.whitespace}".encode()
+_NOT_MARKS += bytes(range(0x80, 0x100))
 
 
 class Words(Hashed, frozen=True, tag="words"):
@@ -32,9 +31,16 @@ class Words(Hashed, frozen=True, tag="words"):
 
     def extract(self, items: Sequence[Item]) -> Inputs:
         lengths = range(1, self.longest + 1)
-        gap = [0] * gap_for(lengths)
+        gap = bytes(4 * gap_for(lengths))
         texts = [
-            array("I", [*map(zlib.crc32, _TOKEN.findall(text.encode())), *gap]).tobytes()
+            np.fromiter(map(zlib.crc32, _tokens(text.encode())), np.uint32).tobytes() + gap
             for text in cleaned(items, self.cleaning)
         ]
         return hashed_runs(texts, np.dtype(np.uint32), lengths, self.bits)
+
+
+def _tokens(text: bytes) -> list[bytes]:
+    """Words, and single marks of punctuation. A regular expression takes twice as long."""
+    for mark in set(text.translate(None, _NOT_MARKS)):
+        text = text.replace(b"%c" % mark, b" %c " % mark)
+    return text.split()
