@@ -54,12 +54,12 @@ async def _serve(app: web.Application, plan: Plan, count: int, host: str, port: 
     others = Others(app, plan, dealer, stop)
     # Before this one's own end, since their last requests may need it.
     app.on_shutdown.append(others.stop)
-    started = others.start(count - 1)
+    others.start(count - 1)
     try:
         async with serving(app) as taker:
             dealer.takers.append(taker)
             # Or all the first connections, which may last for days, would go to this worker.
-            await until_first(started, stop.wait())
+            await until_first(others.ready(), stop.wait())
             if stop.is_set():
                 return
             first_admin = await asyncio.to_thread(links.for_first_admin, app[DATABASE])

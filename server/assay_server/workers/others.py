@@ -32,14 +32,16 @@ class Others:
         self, app: web.Application, plan: Plan, dealer: Dealer, stop: asyncio.Event
     ) -> None:
         self._app, self._plan, self._dealer, self._stop = app, plan, dealer, stop
+        self._readiness: list[asyncio.Future[None]] = []
         self._places: list[asyncio.Task[None]] = []
 
-    def start(self, count: int) -> asyncio.Future[list[None]]:
-        """Its result comes once they are all ready."""
+    def start(self, count: int) -> None:
         loop = asyncio.get_running_loop()
-        readiness: list[asyncio.Future[None]] = [loop.create_future() for _ in range(count)]
-        self._places = [loop.create_task(self._keep_filled(ready)) for ready in readiness]
-        return asyncio.gather(*readiness)
+        self._readiness = [loop.create_future() for _ in range(count)]
+        self._places = [loop.create_task(self._keep_filled(ready)) for ready in self._readiness]
+
+    async def ready(self) -> None:
+        await asyncio.gather(*self._readiness)
 
     async def stop(self, _: web.Application) -> None:
         self._stop.set()
