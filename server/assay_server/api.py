@@ -107,7 +107,7 @@ def _json_text(body: bytes) -> str:
 
 
 def _explain(request: web.Request) -> bool:
-    if not request.query_string:
+    if "?" not in request.raw_path:
         return False
     flag = _FLAGS.get(request.query.get("explain", "false").lower())
     if flag is None:

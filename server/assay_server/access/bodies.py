@@ -3,7 +3,7 @@
 import asyncio
 from typing import IO
 
-from aiohttp import web
+from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from assay.errors import TooLargeError
@@ -55,5 +55,5 @@ async def hang_up_on_strangers(request: web.Request, handler: Handler) -> web.St
 def is_small(request: web.Request, most: int) -> bool:
     """Whether the headers show that the body has no more bytes than this."""
     size = request.content_length
-    is_packed = "Content-Encoding" in request.headers
+    is_packed = hdrs.CONTENT_ENCODING in request.headers
     return size is not None and size <= most and not is_packed

@@ -3,7 +3,7 @@
 import asyncio
 from urllib.parse import urlencode
 
-from aiohttp import web
+from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from assay_server.access import addresses, cookies, csrf, loopback
@@ -86,7 +86,7 @@ async def _checked_open(request: web.Request, route: Route) -> web.Request:
 
 
 async def _api_caller(request: web.Request, route: Route) -> Caller:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    scheme, _, secret = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     if scheme.lower() == "bearer":
         if caller := await request.app[KEYRING].caller(secret.strip()):
             return caller

@@ -1,6 +1,7 @@
 """The headers of every response that has not set its own."""
 
-from aiohttp import web
+from aiohttp import hdrs, web
+from multidict import CIMultiDict
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -9,16 +10,16 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+_OF_FILES = CIMultiDict(_HEADERS | {"Cache-Control": "no-cache"})
+_OF_THE_REST = CIMultiDict(_HEADERS | {"Cache-Control": "no-store"})
 
 
 async def add_security_headers(request: web.Request, response: web.StreamResponse) -> None:
     headers = response.headers
-    for name, value in _HEADERS.items():
-        headers.setdefault(name, value)
     is_static = type(request.match_info.route.resource) is web.StaticResource
-    headers.setdefault("Cache-Control", "no-cache" if is_static else "no-store")
-    headers["Server"] = "Assay"
-    if request.query_string and "key" in request.query:
+    headers.merge(_OF_FILES if is_static else _OF_THE_REST)
+    headers[hdrs.SERVER] = "Assay"
+    if "?" in request.raw_path and "key" in request.query:
         # A one-time link must not reach even our own proxy's log as the Referer of a stylesheet.
         # With `no-referrer`, the page's form would be sent with `Origin: null`.
         headers["Referrer-Policy"] = "strict-origin"

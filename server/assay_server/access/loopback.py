@@ -2,7 +2,7 @@
 
 import re
 
-from aiohttp import web
+from aiohttp import hdrs, web
 
 from assay import AssayError
 from assay_server.access.addresses import is_loopback_host
@@ -37,14 +37,14 @@ def objection(request: web.Request) -> AssayError | None:
         policy.require_token
         or policy.trusted_proxies
         or not is_loopback_host(request.remote or "")
-        or "Authorization" in headers
+        or hdrs.AUTHORIZATION in headers
         or _IS_FORWARDED.search("\n".join(("", *headers)).lower())
     ):
         return UnauthorizedError(NEEDS_TOKEN)
     # A web page can point its own name at 127.0.0.1, but it cannot choose this header.
-    if not is_loopback_host(headers.get("Host", "localhost")):
+    if not is_loopback_host(headers.get(hdrs.HOST, "localhost")):
         return ForbiddenError(f"the Host is not this machine. Use localhost, or {NEEDS_TOKEN}")
-    for origin in headers.getall("Origin", ()):
+    for origin in headers.getall(hdrs.ORIGIN, ()):
         if not origin.startswith(_EXTENSIONS):
             return ForbiddenError(f"a web page may not call this. From a program, {NEEDS_TOKEN}")
     return None
