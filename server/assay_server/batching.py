@@ -8,7 +8,7 @@ from functools import partial
 from aiohttp import web
 
 from assay import Item, Verdict
-from assay.errors import DeviceError
+from assay.errors import DeviceError, InputError
 from assay.limits import MAX_SHORT_CHARS
 from assay_server.lanes import Lane
 from assay_server.loop_room import LoopRoom, size_of
@@ -18,25 +18,18 @@ from assay_store.live import LiveScorer
 type Job = Sequence[Item] | Callable[[], Sequence[Item]]
 type ScoringLane = Lane[Job, list[Verdict]]
 
-# About a hundred posts. They must keep up however slow a flood makes each hand-over to a thread.
-_POSTS_STEP = 32_000
+# About ten posts, since to explain one can take a dozen runs of the encoder.
+_EXPLAINED_STEP = 3_000
 
 
 class Batcher:
     def __init__(self, live: LiveScorer, observe: Callable[[Sequence[Verdict]], None]) -> None:
         self._live, self._observe = live, observe
         self._room = LoopRoom()
-        self.posts: ScoringLane = Lane(
-            self._score_posts, lambda: self._room.of(live.current), _POSTS_STEP
-        )
-        self.articles: ScoringLane = Lane(self._score_jobs)
-        self.batches: ScoringLane = Lane(self._score_jobs)
-        self.pages: ScoringLane = Lane(self._score_jobs)
-        self.explanations: ScoringLane = Lane(partial(self._score_jobs, explain=True))
-        self._uncounted: dict[bool, ScoringLane] = {
-            explain: Lane(partial(self._score_jobs, explain=explain, is_counted=False))
-            for explain in (False, True)
-        }
+        self.posts: ScoringLane = Lane(self._score_posts, lambda: self._room.of(live.current))
+        self.articles, self.batches, self.pages = (self._lane() for _ in range(3))
+        self.explanations = self._lane(explain=True)
+        self._uncounted = {way: self._lane(explain=way, is_counted=False) for way in (False, True)}
 
     def score(
         self, items: Sequence[Item], *, explain: bool = False, is_counted: bool = True
@@ -61,6 +54,10 @@ class Batcher:
             lanes = self.posts, self.articles, self.batches, self.pages, self.explanations
             for lane in (*lanes, *self._uncounted.values()):
                 lane.close()
+
+    def _lane(self, *, explain: bool = False, is_counted: bool = True) -> ScoringLane:
+        work = partial(self._score_jobs, explain=explain, is_counted=is_counted)
+        return Lane(work, least_step=_EXPLAINED_STEP) if explain else Lane(work)
 
     def _score_posts(self, jobs: Sequence[Job]) -> list[list[Verdict] | Exception]:
         # A bundle that was just promoted has no room on the loop, so this is then in a thread.
@@ -92,6 +89,10 @@ class Batcher:
 def _attempt(read: Callable[[], Sequence[Item]]) -> Sequence[Item] | Exception:
     try:
         return read()
+    except InputError as error:
+        # Its frames would form a cycle with it, and hold the body until the next collection.
+        error.__cause__ = error.__context__ = None
+        return error.with_traceback(None)
     except Exception as error:
         return error
 

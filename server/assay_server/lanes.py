@@ -15,8 +15,8 @@ from assay import AssayError, limits
 # During a step, its thread and the loop take turns at the interpreter. The next starts only once
 # the loop has caught up, so this is about as far as a flood can put other requests behind.
 _STEP_SECONDS = 0.025
-# A step has a cost of its own, which smaller ones would only multiply.
-_LEAST_STEP = 4_000
+# A step has a cost of its own, which smaller ones would only multiply. About a hundred posts.
+_LEAST_STEP = 32_000
 # Steps follow each other on the loop for this long, or a flood of refusals would take all its time.
 _SECONDS_ON_LOOP = 0.02
 # The pace is that of the latest work. From less than the first figure, one hiccup would set it.
@@ -60,6 +60,9 @@ class Lane[T, R]:
         loop = asyncio.get_running_loop()
         self._waiting.append((job, size, answer := loop.create_future()))
         self._backlog += size
+        # Whoever counted its memory stops when its client leaves.
+        if size > _LEAST_STEP:
+            answer.add_done_callback(self._drop_cancelled)
         if self._task is None:
             self._task = loop.create_task(self._drain())
         return answer
@@ -117,6 +120,11 @@ class Lane[T, R]:
                 answers.append(answer)
                 taken += size
         return jobs, taken, answers
+
+    def _drop_cancelled(self, answer: asyncio.Future[R]) -> None:
+        if answer.cancelled():
+            self._backlog -= sum(size for _, size, own in self._waiting if own is answer)
+            self._waiting = deque(entry for entry in self._waiting if entry[2] is not answer)
 
     def _shed(self) -> None:
         """Those that were let in while the work seemed quicker learn it now, and not much later."""

@@ -1,9 +1,12 @@
 """The scorer is held inside any item called `slow`, so that nothing here depends on time."""
 
 import asyncio
+import gc
 import gzip
 import json
 import threading
+import tracemalloc
+from contextlib import contextmanager
 
 import pytest
 
@@ -75,7 +78,7 @@ async def begin(client, path, length, sent=b""):
     return reader, writer
 
 
-async def status_without_body(client, path, length, sent=b""):
+async def status_of(client, path, length, sent=b""):
     reader, writer = await begin(client, path, length, sent)
     status = int((await asyncio.wait_for(reader.readline(), 30)).split()[1])
     writer.close()
@@ -116,9 +119,9 @@ async def test_too_many_posts_get_429_and_so_does_readiness(client, monkeypatch)
 
 @pytest.mark.parametrize("path", ["/v1/score", "/v1/score/batch", "/v1/score?explain=1"])
 async def test_a_large_body_is_refused_before_it_is_read(client, monkeypatch, path):
-    assert await status_without_body(client, path, limits.MAX_MESSAGE_BYTES + 1) == 413
+    assert await status_of(client, path, limits.MAX_MESSAGE_BYTES + 1) == 413
     monkeypatch.setattr(limits, "MAX_WAITING_REQUESTS", 0)
-    assert await status_without_body(client, path, 1_000_000) == 429
+    assert await status_of(client, path, 1_000_000) == 429
 
 
 async def test_large_bodies_share_a_bounded_memory(client, held, monkeypatch):
@@ -126,7 +129,7 @@ async def test_large_bodies_share_a_bounded_memory(client, held, monkeypatch):
     monkeypatch.setattr(limits, "MAX_WAITING_BYTES", len(body) + 1)
     under_way = await held.occupy(client, "/v1/score", {"data": body})
     packed = {"data": gzip.compress(body), "headers": {"Content-Encoding": "gzip"}}
-    assert await status_without_body(client, "/v1/score/batch", len(body)) == 429
+    assert await status_of(client, "/v1/score/batch", len(body)) == 429
     assert (await client.post("/v1/score", **packed)).status == 429
     assert (await client.post("/v1/score/batch", json={"items": [POST]})).status == 200
     held.released.set()
@@ -143,8 +146,44 @@ async def test_a_client_that_stops_sending_holds_only_what_it_sent_and_not_for_g
     writer.close()
     await until(lambda: bodies._held == 0)
     monkeypatch.setattr(limits, "MAX_BODY_SECONDS", 0.01)
-    assert await status_without_body(client, "/v1/score", 100_000, b" " * 10) == 408
+    assert await status_of(client, "/v1/score", 100_000, b" " * 10) == 408
     assert bodies._held == 0
+
+
+@contextmanager
+def keeping_less_than(size):
+    """With no help from the collector of cycles, which counts objects and not their bytes."""
+    gc.disable()
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[0] < size
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+
+
+@pytest.mark.parametrize("path", ["/v1/score", "/v1/score/batch"])
+@pytest.mark.parametrize(("start", "status"), [(b"{", 400), (b"{}", 422), (b"\xff", 400)])
+async def test_a_large_body_that_is_refused_is_not_kept(client, path, start, status):
+    body = start + b" " * 1_000_000
+    with keeping_less_than(2 * len(body)):
+        for _ in range(4):
+            assert await status_of(client, path, len(body), body) == status
+
+
+async def test_the_body_of_a_client_that_left_is_not_kept(client, held):
+    under_way = await held.occupy(client, *FLOODS["articles"])
+    lane, body = client.app[BATCHER].articles, b" " * 1_000_000
+    with keeping_less_than(2 * len(body)):
+        for _ in range(4):
+            _, writer = await begin(client, "/v1/score", len(body), body)
+            await until(lambda: lane._waiting)
+            writer.close()
+            await until(lambda: not lane._waiting)
+    held.released.set()
+    assert (await under_way).status == 200
+    assert lane._backlog == 0
 
 
 async def test_a_gpu_that_fails_gives_503_with_the_remedy(client):

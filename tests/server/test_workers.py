@@ -1,5 +1,6 @@
 """A real server of two workers. Connections are dealt in turn, so two in a row reach both."""
 
+import asyncio
 import json
 import re
 import select
@@ -16,8 +17,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from assay import AssayError
-from assay_server.workers import first
+from assay_server.workers import first, others
 from assay_server.workers.__main__ import main
+from assay_server.workers.connections import Dealer, hand_over
 from assay_server.workers.process import Plan
 from assay_store.accounts.records import SCOPES
 from assay_store.database import Database
@@ -196,6 +198,48 @@ def test_no_worker_outlives_a_first_that_is_killed(tmp_path):
         server.process.kill()
         wait_until(lambda: has_ended(other))
         assert not is_listening(server.port)
+
+
+@pytest.mark.parametrize(("keeps_up", "own_share"), [(True, 300), (False, 600 - 128)])
+async def test_a_storm_of_connections_is_shared_with_a_worker_that_keeps_up(keeps_up, own_share):
+    (line, far_end), dealer, own = socket.socketpair(), Dealer(), []
+    dealer.takers.append(lambda connection: own.append(connection.close()))
+    handing = asyncio.create_task(hand_over(line, dealer))
+    await asyncio.sleep(0)
+    with line:
+        far_end.setblocking(False)
+        for _ in range(600):
+            dealer.deal(socket.socket())
+            if keeps_up and select.select([far_end], [], [], 0)[0]:
+                socket.close(*socket.recv_fds(far_end, 1, 1)[1])
+                far_end.send(b".")
+        assert len(own) == own_share
+        far_end.close()
+        await handing
+    assert len(own) == (own_share if keeps_up else 600)
+
+
+async def test_a_worker_that_dies_as_it_starts_stops_the_start(monkeypatch):
+    monkeypatch.setattr(others, "_COMMAND", (sys.executable, "-Sc", "raise SystemExit(3)"))
+    crew = others.Others(None, None, Dealer(), asyncio.Event())
+    crew.start(2)
+    with pytest.raises(AssayError, match=r"ended with status 3\. .* fewer --workers"):
+        await crew.ready()
+    await crew.stop(None)
+
+
+async def test_a_worker_is_killed_only_once_it_has_missed_every_ping_in_a_row(monkeypatch):
+    monkeypatch.setattr(others, "_SECONDS_BETWEEN_PINGS", 0.001)
+    script = [False] * 11 + [True] + [False] * 12
+    left_when_killed = []
+
+    async def call(errand):
+        if not script.pop(0):
+            raise TimeoutError
+
+    process = SimpleNamespace(kill=lambda: left_when_killed.append(len(script)))
+    await others._kill_if_silent(process, SimpleNamespace(call=call))
+    assert left_when_killed == [0]
 
 
 def test_a_worker_does_not_serve_another_model_than_the_first(scorer, sqlite):

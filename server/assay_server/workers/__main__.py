@@ -15,7 +15,7 @@ from assay_server.workers.connections import take_over
 from assay_server.workers.process import Plan, run_loop, serving, stop_on_signals, until_first
 from assay_server.workers.team import TEAM
 
-log = logging.getLogger(__package__)
+log = logging.getLogger("assay_server.workers")
 
 
 def main(plan: Plan, calls: socket.socket, line: socket.socket) -> None:

@@ -19,6 +19,8 @@ from assay import AssayError
 type Taker = Callable[[socket.socket], None]
 
 _BACKLOG = 2_048
+# Each has a receipt to come, and Linux holds only about 200 small messages for a socket.
+_MOST_ON_THE_WAY = 128
 _SECONDS_AFTER_FAILURE = 0.05
 # `localhost` may also name ::1 on a machine that has no IPv6.
 _NO_SUCH_NETWORK = (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
@@ -102,7 +104,14 @@ async def hand_over(line: socket.socket, dealer: Dealer) -> None:
     loop = asyncio.get_running_loop()
     on_the_way: deque[socket.socket] = deque()
 
+    def settle(receipts: bytes) -> None:
+        for _ in receipts:
+            on_the_way.popleft().close()
+
     def send(connection: socket.socket) -> None:
+        if len(on_the_way) >= _MOST_ON_THE_WAY:
+            # With none, this raises BlockingIOError.
+            settle(line.recv(_MOST_ON_THE_WAY))
         socket.send_fds(line, [b"."], [connection.fileno()])
         on_the_way.append(connection)
 
@@ -110,9 +119,8 @@ async def hand_over(line: socket.socket, dealer: Dealer) -> None:
     dealer.takers.append(send)
     try:
         with suppress(ConnectionError):
-            while receipts := await loop.sock_recv(line, _BACKLOG):
-                for _ in receipts:
-                    on_the_way.popleft().close()
+            while receipts := await loop.sock_recv(line, _MOST_ON_THE_WAY):
+                settle(receipts)
     finally:
         dealer.takers.remove(send)
         for connection in on_the_way:

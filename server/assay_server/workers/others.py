@@ -19,7 +19,7 @@ from assay_server.workers.team import TEAM
 log = logging.getLogger(__name__)
 
 # Not a fork, which would copy the locks of this process's threads, and cannot use CUDA.
-_COMMAND = (sys.executable, "-P", "-m", __package__)
+_COMMAND = (sys.executable, "-P", "-m", "assay_server.workers")
 _LEAST_SECONDS_BETWEEN_STARTS = 1
 _MOST_SECONDS_BETWEEN_STARTS = 60
 # Counted and not timed, so that a pause of the whole server kills no worker.
@@ -69,7 +69,7 @@ class Others:
     async def _run(self, ready: asyncio.Future[None]) -> int:
         """One worker's life, and its exit status."""
         (calls, their_calls), (line, their_line) = socket.socketpair(), socket.socketpair()
-        with line:
+        with calls, line:
             with their_calls, their_line:
                 process = _spawn(self._plan, their_calls.fileno(), their_line.fileno())
             channel = await Channel.over(calls)

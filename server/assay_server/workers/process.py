@@ -18,8 +18,6 @@ from assay_store.database import Database
 # Each time that the loop wants the interpreter back from a thread at work, it waits this long.
 # With Python's 5 ms, a post would wait a hundred times its own cost behind a saved page.
 _SWITCH_SECONDS = 0.0002
-# A request leaves hardly any cycles, and a collection among a thousand connections shows in p99.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Plan(NamedTuple):
@@ -69,8 +67,8 @@ async def serving(app: web.Application) -> AsyncIterator[Taker]:
     try:
         await runner.setup()
         assert runner.server
+        # A collection that walked all that is loaded would show in p99.
         gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         yield served_by(runner.server)
     finally:
         await runner.cleanup()
