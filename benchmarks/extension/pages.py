@@ -10,7 +10,7 @@ from statistics import mean
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from assay.language import detector
+import py3langid
 
 # They were saved once they had loaded. Run again with no network, their scripts would undo that.
 NO_SCRIPTS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
@@ -23,7 +23,7 @@ class SavedPage(NamedTuple):
 
     @property
     def is_english(self) -> bool:
-        return bool(detector().classify(self.true_text)[0] == "en")
+        return bool(py3langid.classify(self.true_text)[0] == "en")
 
 
 def articles(data: Path) -> list[SavedPage]:

@@ -2,12 +2,14 @@
 
 import re
 import string
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
-from assay import language
+from assay.arrays import Mask
 from assay.features.cleaning import plain
+from assay.language import detector
 from assay.verdict import Reason
 
 FEWEST_WORDS = 2
@@ -40,7 +42,7 @@ class Scope:
         self, texts: Sequence[str], clean: Callable[[str], str] = plain
     ) -> dict[int, Reason]:
         """By index, in order. `clean` is `plain`, which a caller may have run already."""
-        found = {}
+        found, doubted = {}, {}
         for index, text in enumerate(texts):
             if self._is_plainly_in(text):
                 continue
@@ -49,13 +51,12 @@ class Scope:
                 found[index] = _NO_WORDS
             elif len(words) < FEWEST_WORDS and not _UNSPACED.search(words[0]):
                 found[index] = _TOO_FEW
-            elif (
-                self.languages
-                and sum(map(self.common_words.__contains__, words)) < _ENOUGH_COMMON * len(words)
-                and not may_be_in(self.languages, words)
-            ):
-                found[index] = self._foreign
-        return found
+            elif self.languages and _few_of(words, self.common_words):
+                doubted[index] = words
+        if doubted:
+            foreign = ~may_be_in(self.languages, doubted.values())
+            found |= dict.fromkeys(compress(doubted, foreign), self._foreign)
+        return dict(sorted(found.items()))
 
     def _is_plainly_in(self, text: str) -> bool:
         """Most texts have enough common words even with links and mentions counted against them."""
@@ -65,8 +66,7 @@ class Scope:
         if len(encoded) > _MOST_BYTES_PER_CHAR * len(sample):
             return False
         pieces = encoded.translate(_LOWER_CASE, _AROUND_WORDS).split()
-        common = sum(map(self._common_pieces.__contains__, pieces))
-        return common > FEWEST_WORDS and common >= _ENOUGH_COMMON * len(pieces)
+        return len(pieces) > 2 * FEWEST_WORDS and not _few_of(pieces, self._common_pieces)
 
     @cached_property
     def _common_pieces(self) -> frozenset[bytes]:
@@ -96,5 +96,10 @@ def _sample(text: str) -> str:
     return " ".join([text[at : at + _SAMPLE_CHARS] for at in starts])
 
 
-def may_be_in(languages: Collection[str], words: list[str]) -> bool:
-    return language.may_be_in(languages, " ".join(words)[: 4 * _SAMPLE_CHARS])
+def _few_of[T](words: Sequence[T], common: Collection[T]) -> bool:
+    return sum(map(common.__contains__, words)) < _ENOUGH_COMMON * len(words)
+
+
+def may_be_in(languages: Collection[str], texts: Iterable[list[str]]) -> Mask:
+    """Each text is its words."""
+    return detector().may_be_in(languages, [" ".join(w)[: 4 * _SAMPLE_CHARS] for w in texts])

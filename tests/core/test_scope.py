@@ -3,9 +3,10 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from assay import Author, Item
-from assay.language import _unpacked
+from assay.language import Detector, _unpacked, detector
 from tests.samples import PARAGRAPHS
 
 SPANISH = "El ayuntamiento anunció el martes que la biblioteca abrirá dos horas más por la tarde. "
@@ -95,8 +96,8 @@ def test_short_ordinary_english_is_scored(scorer, text):
 
 @pytest.mark.parametrize("state", ["absent", "cut short", "empty", "unwritable"])
 def test_the_detector_gets_its_model_whatever_the_state_of_the_cache(state, tmp_path, monkeypatch):
-    parts = [np.arange(6, dtype=np.float16).reshape(2, 3)] * 2 + [["en", "es"]] + [[1, 2]] * 3
-    monkeypatch.setattr("py3langid.modelio.load_model", unpack := Mock(return_value=parts))
+    parts = [np.arange(size) for size in range(1, len(Detector._fields) + 1)]
+    monkeypatch.setattr("assay.language._arrays", unpack := Mock(return_value=parts))
     kept = tmp_path / "cache" / "model.npy"
     if state == "unwritable":
         kept.parent.touch()
@@ -108,3 +109,11 @@ def test_the_detector_gets_its_model_whatever_the_state_of_the_cache(state, tmp_
         [model] = _unpacked(tmp_path, kept)
         assert all(map(np.array_equal, model.item(), parts, strict=True))
     assert unpack.call_count == (2 if state == "unwritable" else 1)
+
+
+def test_the_detector_gives_the_chances_that_py3langid_gives():
+    theirs = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    texts = ["q", SPANISH * 9, "ово није вакцина", "ovo nije vakcina", "疫苗有毒", *PARAGRAPHS]
+    for text, chances in zip(texts, detector().chances(texts), strict=True):
+        found = dict(zip(detector().languages.tolist(), chances / chances.sum(), strict=True))
+        assert found == pytest.approx(dict(theirs.rank(text)), abs=1e-4)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import batched
 
 from assay.errors import InputError
 from assay.language import detector
@@ -10,19 +11,20 @@ from assay.scope import Scope, may_be_in, sampled_words
 _MOST_WORDS = 10_000
 # A word of one text alone could be private.
 _FEWEST_TEXTS = 5
+_TEXTS_AT_ONCE = 256
 
 
 def fit_scope(languages: tuple[str, ...], texts: Iterable[str]) -> Scope:
     if not languages:
         return Scope()
-    if unknown := set(languages) - set(detector().labels):
+    if unknown := set(languages) - set(detector().languages.tolist()):
         raise InputError(f"`languages`: {min(unknown)!r} is not a known code, such as en or es")
     counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
     rows: Counter[bool] = Counter()
-    for words in filter(None, map(sampled_words, texts)):
-        is_own = may_be_in(languages, words)
-        counts[is_own].update(set(words))
-        rows[is_own] += 1
+    for some in batched(filter(None, map(sampled_words, texts)), _TEXTS_AT_ONCE, strict=False):
+        for words, is_own in zip(some, may_be_in(languages, some).tolist(), strict=True):
+            counts[is_own].update(set(words))
+            rows[is_own] += 1
     if rows[False] > rows[True]:
         raise InputError(
             f"most of the training rows are not in {' or '.join(languages)}. Copy the recipe, and "
