@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from typing import Any
 
 from assay import AssayError
-from assay.parallel import in_order
+from assay.parallel import map_in_order
 
 # A copy inherits what it is to do, and the loaded model with it. Neither could be pickled.
 _inherited: list[Callable[[Any], Any]] = []
@@ -22,10 +22,10 @@ def can_fork() -> bool:
 
 
 def in_forks[T, R](work: Callable[[T], R], tasks: Iterator[T], workers: int) -> Iterator[R]:
-    """As `in_order`. Tasks and results are pickled."""
+    """As `map_in_order`. Tasks and results are pickled."""
     _inherited[:] = [work]
     try:
-        yield from in_order(_work, tasks, workers, _pool_of)
+        yield from map_in_order(_work, tasks, workers, _pool_of)
     except BrokenExecutor as error:
         raise AssayError(
             "a worker was killed, perhaps for want of memory. Try again with fewer --workers"

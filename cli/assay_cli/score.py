@@ -8,7 +8,7 @@ import typer
 
 from assay.limits import EXPLAINED_PART_BYTES, PART_BYTES
 from assay.machine import usable_cores
-from assay.parallel import in_order
+from assay.parallel import map_in_order
 from assay_cli.forks import can_fork, in_forks
 from assay_cli.inputs import Inputs, Part, Tally, decoded
 from assay_cli.options import (
@@ -65,7 +65,7 @@ def score(
     chosen.start(sys.stdout)
     parts = inputs.parts(EXPLAINED_PART_BYTES if explain else PART_BYTES)
     # CUDA does not survive a fork.
-    shared = in_forks if can_fork() and scorer.placement.device == "cpu" else in_order
+    shared = in_forks if can_fork() and scorer.placement.device == "cpu" else map_in_order
     for lines, tally in shared(work, parts, workers or usable_cores()):
         inputs.count(tally)
         print(lines, end="", flush=True)

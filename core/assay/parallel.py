@@ -5,7 +5,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import chain, islice
 
 
-def in_order[T, R](
+def map_in_order[T, R](
     work: Callable[[T], R],
     tasks: Iterator[T],
     workers: int,

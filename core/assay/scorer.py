@@ -21,7 +21,7 @@ from assay.item import KINDS, Author, Item
 from assay.language import detector
 from assay.limits import STEP_CHARS
 from assay.machine import usable_cores
-from assay.parallel import in_order
+from assay.parallel import map_in_order
 from assay.runtime import Device, Placement, load_experts
 from assay.scope import Scope
 from assay.verdict import Reason, Verdict
@@ -67,7 +67,7 @@ class Scorer:
         """Load the bundle in the folder `path`, or else the one that ships with Assay.
 
         `false_alarms` is the share of harmless items that may be flagged, in place of the bundle's.
-        `threads` is the most that one call may keep busy. The default is one for each core.
+        `threads` is how many cores one call shares its work among. The default is all of them.
         """
         if threads is not None and threads < 1:
             raise InputError(f"expected 1 or more, got {threads}", "threads")
@@ -105,7 +105,7 @@ class Scorer:
         """One verdict per item, in order. `explain` adds reasons, at some cost in time."""
         steps = map(Batch, batches(items, STEP_CHARS))
         # NumPy and ONNX Runtime let other threads run while they work.
-        scored = in_order(lambda batch: self._score_batch(batch, explain), steps, self._threads)
+        scored = map_in_order(lambda batch: self._score_batch(batch, explain), steps, self._threads)
         return list(chain.from_iterable(scored))
 
     def _score_batch(self, batch: Batch, explain: bool) -> list[Verdict]:

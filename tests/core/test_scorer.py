@@ -19,6 +19,7 @@ from assay.ensemble import Ensemble
 from assay.errors import BundleError, InputError
 from assay.expert import Expert
 from assay.limits import BATCH_ITEMS
+from tests.bundles import write_bundle
 from tests.samples import HARMLESS, PARAGRAPHS, POST, labelled_rows
 
 ALARMING = msgspec.convert(POST, Item)
@@ -80,10 +81,18 @@ def test_any_item_gets_the_same_sound_verdict_alone_and_in_a_batch(scorer, batch
         assert all(0 <= a < b <= len(item.text) for r in alone.reasons for a, b in r.spans)
 
 
-def test_verdicts_keep_their_order_across_batches_and_kinds(scorer):
+@pytest.mark.parametrize("threads", [1, 3])
+def test_verdicts_keep_their_order_across_batches_kinds_and_threads(tmp_path, monkeypatch, threads):
+    monkeypatch.setenv("TOKENIZERS_PARALLELISM", "true")  # Or loading would set it for good.
+    scorer = Scorer.load(write_bundle(tmp_path, "small"), threads=threads)
     texts = ["a post", "", "an article " * 200]
     many = (Item(id=number, text=texts[number % 3]) for number in range(BATCH_ITEMS + 5))
     assert [v.id for v in scorer.score(many)] == [str(n) for n in range(BATCH_ITEMS + 5)]
+
+
+def test_a_scorer_needs_a_thread():
+    with pytest.raises(InputError, match="threads: expected 1 or more"):
+        Scorer.load(threads=0)
 
 
 @given(authors, st.sampled_from(HARMLESS))
