@@ -16,6 +16,7 @@ from assay import Scorer
 from assay.formats.layout import Layout
 from assay.limits import PART_BYTES
 from assay_cli.options import FakeOption, ManyValuesCommand, layout_from
+from tests.bundles import write_bundle
 from tests.messages import STATUS, X_PAGE, commit, envelope
 from tests.programs import ASSAY, assay, json_lines
 from tests.samples import PAGE, POST, labelled_rows, write_rows
@@ -77,12 +78,14 @@ def test_workers_give_the_same_output_and_reports_as_one_process(tmp_path):
     lines[5], lines[500], lines[700] = "{}", '{"limit": {"track": 1}}', "[1"
     (path := tmp_path / "many.jsonl").write_text("\n".join(lines))
     assert path.stat().st_size > 3 * PART_BYTES
-    one, three = (assay("score", path, "--format=csv", "--workers", count) for count in "13")
+    command = "score", path, "--format=csv", "--model", write_bundle(tmp_path, "small")
+    one, three = (assay(*command, "--workers", count) for count in "13")
     assert (three.returncode, three.stdout, three.stderr) == (1, one.stdout, one.stderr)
     assert len(three.stdout.splitlines()) == 1 + 797
     assert re.findall(r"line \d+|limit 1", three.stderr) == ["line 6", "line 701", "limit 1"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
 @pytest.mark.parametrize("victim", ["parent", "worker"])
 def test_when_a_process_is_killed_the_others_end(victim):
     part = (json.dumps(POST | {"padding": "x" * PART_BYTES}) + "\n").encode()
@@ -159,7 +162,8 @@ def test_an_operator_sets_the_budget_of_false_alarms_from_the_environment():
 def test_a_closed_pipe_ends_quietly(tmp_path):
     path = write_rows(tmp_path / "many.jsonl", labelled_rows(5_000))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*ASSAY, "score", path], **pipes) as process:
+    command = [*ASSAY, "score", path, "--model", write_bundle(tmp_path, "small"), "--workers=2"]
+    with subprocess.Popen(command, **pipes) as process:
         process.stdout.readline()
         process.stdout.close()
         assert len(process.stderr.readlines()) == 1
