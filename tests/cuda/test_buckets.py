@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import onnxruntime
 import pytest
+from tokenizers import Tokenizer
 
 from assay import Item, Scorer
 from assay.bundle import read_manifest
@@ -27,10 +28,11 @@ def graph(half_bundle, most):
 
 
 @pytest.fixture
-def rows(most):
+def rows(half_bundle, most):
+    words = Tokenizer.from_file(str(half_bundle / "encoder" / "tokenizer.json")).get_vocab_size()
     random = np.random.default_rng(0)
     lengths = random.permutation([*range(2, most + 1), *[most] * 12])
-    return [random.integers(2, 30, length).tolist() for length in lengths]
+    return [random.integers(2, words, length).tolist() for length in lengths]
 
 
 def test_the_half_graph_gives_the_float_graphs_logits(graph, half_bundle, rows):
