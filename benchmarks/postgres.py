@@ -57,6 +57,10 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def drop_database(self, url: str) -> None:
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def _run(self, program: str, *arguments: str) -> None:
         command = [f"{PROGRAMS}/{program}", *arguments, "-D", str(self.folder / "data")]
         subprocess.run(command, user=self._user, cwd=self.folder, check=True, capture_output=True)

@@ -74,8 +74,12 @@ def postgres():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request, home):
     if request.param == "sqlite":
-        return str(home / "assay.db")
-    return request.getfixturevalue("postgres").new_database()
+        yield str(home / "assay.db")
+        return
+    server = request.getfixturevalue("postgres")
+    yield (url := server.new_database())
+    # Its 500 files are far quicker to remove now than once they have reached the disk.
+    server.drop_database(url)
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from assay_store.schema import upgrade
 
 _WAIT_SECONDS = 15
 _WRITERS_LOCK = int.from_bytes(b"assay")
+_LONGEST_LOG_BYTES = 256 * 1024 * 1024
 _SQLITE_PRAGMAS = (
     # Kafka's offsets move on the strength of a commit here, so it must outlast a power cut.
     "synchronous = FULL",
@@ -32,6 +33,7 @@ _SQLITE_PRAGMAS = (
     "cache_size = -32768",
     # 40 MB. Pages that many transactions change are then copied to the file once.
     "wal_autocheckpoint = 10000",
+    f"journal_size_limit = {_LONGEST_LOG_BYTES // 2}",
 )
 _POSTGRESQL_SETTINGS = {
     "lock_timeout": f"{_WAIT_SECONDS}s",
@@ -89,6 +91,16 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """One transaction, and the only one that writes. It is on disk when the block ends."""
+        if self._is_sqlite(self._engine.url) and _log_bytes(self._engine.url) > _LONGEST_LOG_BYTES:
+            # SQLite starts its log again only once all of it is in the file. Writers that follow
+            # each other closely leave no such moment, so they are kept out for one checkpoint.
+            with self._in_turn(), self._connection() as other:
+                other.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+        with self._in_turn() as connection:
+            yield connection
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[sql.Connection]:
         if not self._turn.acquire(timeout=_WAIT_SECONDS):
             raise self._failure("it is busy")
         try:
@@ -199,6 +211,13 @@ def _sqlite(url: sql.URL) -> sql.Engine:
             connection.execute(f"PRAGMA {pragma}").fetchall()
 
     return engine
+
+
+def _log_bytes(url: sql.URL) -> int:
+    try:
+        return Path(f"{url.database}-wal").stat().st_size
+    except OSError:
+        return 0
 
 
 def _insist(connection: Any, statement: str) -> None:

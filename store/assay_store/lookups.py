@@ -9,6 +9,7 @@ import sqlalchemy as sql
 
 # SQLite takes 32,766 parameters, and PostgreSQL 65,535.
 _AT_ONCE = 5_000
+_EACH = sql.text("SELECT value FROM json_each(:listed)")
 
 
 def in_parts[T](values: Iterable[T], size: int = _AT_ONCE) -> Iterator[list[T]]:
@@ -94,13 +95,14 @@ def _among(
 ) -> sql.ColumnElement[bool]:
     """Where it can be, one statement for any number of values, so that it is parsed once."""
     are_numbers = isinstance(column.type, sql.Integer)
-    if connection.dialect.name != "sqlite":
-        array = sql.ARRAY(column.type)
-        listed = sql.cast(sql.literal(_array(column, values)), array) if are_numbers else None
-        return column == sql.any_(sql.literal(values, array) if listed is None else listed)
+    if connection.dialect.name == "sqlite":
+        if are_numbers:
+            return column.in_(_EACH.bindparams(listed=_json(values)))
+        return column.in_(sql.bindparam(None, values, column.type, expanding=True))
+    array = sql.ARRAY(column.type)
     if are_numbers:
-        return column.in_(sql.select(sql.func.json_each(_json(values)).table_valued("value")))
-    return column.in_(sql.bindparam(None, values, column.type, expanding=True))
+        return column == sql.any_(sql.cast(sql.literal(_array(column, values)), array))
+    return column == sql.any_(sql.literal(values, array))
 
 
 def _json(values: Sequence[Any]) -> str:

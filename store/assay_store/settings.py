@@ -6,7 +6,7 @@ import msgspec
 import sqlalchemy as sql
 
 from assay_store import tables
-from assay_store.database import upsert
+from assay_store.lookups import put
 
 
 def read(connection: sql.Connection, name: str, default: Any = None) -> Any:
@@ -16,8 +16,7 @@ def read(connection: sql.Connection, name: str, default: Any = None) -> Any:
 
 
 def write(connection: sql.Connection, name: str, value: object) -> None:
-    row = {"name": name, "value": msgspec.json.encode(value).decode()}
-    upsert(connection, tables.settings, [row])
+    put(connection, tables.settings, [(name, msgspec.json.encode(value).decode())])
 
 
 def take_numbers(connection: sql.Connection, counter: str, count: int = 1) -> range:

@@ -16,7 +16,7 @@ from assay_store.database import Database
 from assay_store.errors import StoreError
 from assay_store.tables import items, metadata
 from local_broker import free_port
-from tests.cases import stored
+from tests.cases import distinct_text, stored
 
 SECRET = "hunter2"
 
@@ -91,6 +91,17 @@ def test_a_writer_that_waits_too_long_gives_up_and_can_try_again(database_url, m
                     stored(waiter)
             assert queue.counts(other)["flags"] == 0
         assert stored(other) == 1
+
+
+def test_sqlites_log_stays_short_though_no_checkpoint_of_its_own_ever_finishes(home, monkeypatch):
+    pragmas = "wal_autocheckpoint = 0", "journal_size_limit = 100000"
+    monkeypatch.setattr("assay_store.database._SQLITE_PRAGMAS", pragmas)
+    monkeypatch.setattr("assay_store.database._LONGEST_LOG_BYTES", 200_000)
+    with closing(Database.open()) as database:
+        for number in range(20):
+            stored(database, distinct_text(number))
+            assert (home / "assay.db-wal").stat().st_size < 400_000
+        assert queue.counts(database)["flags"] == 20
 
 
 def test_postgresql_going_down_is_an_error_until_it_is_back(postgres):
