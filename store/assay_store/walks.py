@@ -55,10 +55,13 @@ def newest_first(
     words = search.terms_of(wanted.q or "")[:_MOST_QUERY_TERMS]
     if not words and (wanted.q or "").strip():
         raise InputError("these words are too common to search for. Add another", "q")
-    conditions = [*filters.conditions(wanted), *more]
+    own_conditions = list(filters.conditions(wanted))
+    conditions = [*own_conditions, *more]
     above, below = _period(connection, wanted)
     below = min((below, *after))
     by_word = postings.cases_with(connection, words, above, below) if words else iter(())
+    if not wanted.author and not own_conditions:
+        return _passing(connection, by_word, more, step)
     first = list(islice(by_word, FEW + 1))
     own = sql.select(items.c.case_id).where(items.c.handle == search.handle_of(wanted.author))
     word_depth = (first[FEW] if len(first) > FEW else 0) if words else None
