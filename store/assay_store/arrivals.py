@@ -12,8 +12,8 @@ from assay_store import postings, search, similarity
 from assay_store.records import Sighting
 from assay_store.similarity import Signature
 
-# Each of these in an item and its verdict is about as much work to store as one more post.
-_BYTES_LIKE_A_POST = 2_000
+# Each of these in a text is about as much work to index and compare as one more post.
+_CHARS_LIKE_A_POST = 300
 _FROM_X = key_of("x", "")
 
 
@@ -53,8 +53,8 @@ def prepared(sightings: Iterable[Sighting], posts_at_once: int) -> Iterator[list
     part: list[Arrival] = []
     posts = 0
     for sighting in sightings:
-        part.append(one := _arrival(sighting))
-        posts += 1 + (len(one.item) + len(one.verdict)) // _BYTES_LIKE_A_POST
+        part.append(_arrival(sighting))
+        posts += 1 + sighting.item.size // _CHARS_LIKE_A_POST
         if posts >= posts_at_once:
             yield _signed(part)
             part, posts = [], 0
