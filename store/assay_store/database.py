@@ -202,7 +202,10 @@ def _sqlite(url: sql.URL) -> sql.Engine:
             f"cannot create the database {path} ({error.strerror}). Set ASSAY_HOME or --db"
         ) from error
     arguments = {"timeout": _WAIT_SECONDS, "isolation_level": None}
-    engine = sql.create_engine(url, connect_args=arguments, hide_parameters=True)
+    # Each connection has a cache of its own. In rotation, all would fill and none be current.
+    engine = sql.create_engine(
+        url, connect_args=arguments, hide_parameters=True, pool_use_lifo=True
+    )
 
     @sql.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
