@@ -1,5 +1,7 @@
 """HTTP with one post a request, on 64 connections and on one."""
 
+import math
+
 from benchmarks.speed.contenders import ROUND_ITEMS, WHOLE
 from benchmarks.speed.results import (
     Measured,
@@ -29,15 +31,14 @@ def measure(run: Run, workload: Workload) -> Section:
     many, note, worker = timed(run, workload, _BATCHED, Traffic(64, 3, ROUND_ITEMS))
     one, other_note, _ = timed(run, workload, _UNBATCHED, Traffic(1, 1, 8_000))
     ours, best = many[WHOLE], max(_peers(many), key=lambda peer: peer.rate)
-    assert ours.p99_ms
-    assert best.p99_ms
+    own, theirs = ours.p99_ms or math.inf, best.p99_ms or math.inf
     throughput = provided(
         faster(f"HTTP, 64 connections, against {best.name}", ours, best, 3),
         "a lower p99",
-        f"{figure(ours.p99_ms)} against {figure(best.p99_ms)} ms",
-        ours.p99_ms < best.p99_ms,
+        f"{figure(own)} against {figure(theirs)} ms",
+        own < theirs,
     )
-    p50 = {name: found.p50_ms or 0.0 for name, found in one.items()}
+    p50 = {name: found.p50_ms or math.inf for name, found in one.items()}
     quickest = min((peer.name for peer in _peers(one)), key=p50.__getitem__)
     share = p50[WHOLE] / p50[quickest]
     subject = f"HTTP, one connection, against {quickest}"

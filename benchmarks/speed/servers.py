@@ -52,7 +52,7 @@ class Traffic(NamedTuple):
 
 
 class Timed(NamedTuple):
-    """`note` says so if a model outran a round's items. `worker` is on the memory of Assay's."""
+    """`note` has what the table leaves out. `worker` is on the memory of Assay's."""
 
     found: dict[str, Measured]
     note: str
@@ -73,15 +73,12 @@ def timed(run: Run, workload: Workload, setups: Mapping[str, Setup], traffic: Tr
         loads = in_turns(run.rounds, turns)
         found = {name: _summed_up(name, servers[name], loads[name]) for name in setups}
         peak = largest_mb(servers[WHOLE].pid)
-    outran = [
-        name
-        for name, setup in setups.items()
-        if setup.server != "empty" and any(one.sent > count for one in loads[name])
-    ]
-    note = f"\n\n{' and '.join(outran)} outran the {count:,} items of a round, and saw some twice."
+    note = "".join(
+        _remarks(name, loads[name], count) for name in setups if setups[name].server != "empty"
+    )
     subject = f"The largest HTTP worker's peak, on {workload.kind}s"
     worker = Target(subject, f"under {_WORKER_MB:.0f} MB", f"{peak:.0f} MB", peak < _WORKER_MB)
-    return Timed(found, note if outran else "", worker)
+    return Timed(found, note, worker)
 
 
 def started(run: Run, workload: Workload, setup: Setup) -> AbstractContextManager[Server]:
@@ -128,7 +125,7 @@ def _turn(server: Server, files: Sequence[Path], traffic: Traffic, number: int) 
     set_paused(server.pid, False)
     load = wrk.load(server.url, files[number], traffic.connections, traffic.seconds)
     if not load.is_sound:
-        raise RuntimeError(f"not every answer of {server.url} was a verdict: {load}")
+        raise RuntimeError(f"{server.url} gave answers that were no verdicts: {load}")
     # Behind the requests that wrk left in flight, which would otherwise spill into its next turn.
     post(server.url, READY)
     set_paused(server.pid, True)
@@ -136,11 +133,25 @@ def _turn(server: Server, files: Sequence[Path], traffic: Traffic, number: int) 
 
 
 def _summed_up(name: str, server: Server, loads: Sequence[wrk.Load]) -> Measured:
+    """Refusals are quick, so a round that had any says nothing of a verdict's latency."""
+    whole = all(not load.refused for load in loads)
     return Measured(
         name,
         [load.rate for load in loads],
-        p50_ms=statistics.median(load.p50_ms for load in loads),
-        p99_ms=statistics.median(load.p99_ms for load in loads),
+        p50_ms=statistics.median(load.p50_ms for load in loads) if whole else None,
+        p99_ms=statistics.median(load.p99_ms for load in loads) if whole else None,
         memory_mb=memory_mb(server.pid),
         start_seconds=server.start_seconds,
     )
+
+
+def _remarks(name: str, loads: Sequence[wrk.Load], items: int) -> str:
+    text = ""
+    if refused := sum(load.refused for load in loads):
+        text += (
+            f"\n\n{name} refused {refused:,} of {sum(load.sent for load in loads):,} requests with "
+            "429. Only verdicts are counted, and its latency is left out."
+        )
+    if any(load.sent > items for load in loads):
+        text += f"\n\n{name} outran the {items:,} items of a round, and was sent some twice."
+    return text

@@ -26,9 +26,13 @@ class Load(Struct, frozen=True):
         return self.verdicts / self.seconds
 
     @property
+    def refused(self) -> int:
+        return self.statuses.get(429, 0)
+
+    @property
     def is_sound(self) -> bool:
-        """Whether there were answers, and each was a verdict."""
-        return not self.broken and 0 < self.verdicts == sum(self.statuses.values())
+        """Whether there were verdicts, and each other answer was a 429."""
+        return not self.broken and 0 < self.verdicts == sum(self.statuses.values()) - self.refused
 
 
 def load(url: str, bodies: Path, connections: int, seconds: int) -> Load:

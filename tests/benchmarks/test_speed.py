@@ -86,13 +86,15 @@ def test_a_tie_in_accuracy_is_enough_only_against_the_transformer():
     assert [MINILM in target.subject for target in targets("", found) if target.met] == [True]
 
 
-def test_a_load_is_sound_only_if_every_answer_is_a_verdict():
+def test_a_load_is_sound_only_if_every_answer_is_a_verdict_or_a_refusal():
     def sound(verdicts: int, statuses: dict[int, int], broken: int = 0) -> bool:
         return Load(1, 10, verdicts, statuses, broken, 1, 1).is_sound
 
     assert sound(9, {200: 9})
     assert not sound(8, {200: 9})
-    assert not sound(9, {200: 9, 429: 1})
+    assert sound(9, {200: 9, 429: 1})
+    assert not sound(9, {200: 9, 500: 1})
+    assert not sound(0, {429: 9})
     assert not sound(9, {200: 9}, broken=1)
     assert not sound(0, {})
 
