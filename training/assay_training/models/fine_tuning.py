@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import torch
 
 from assay.arrays import Floats, Indices, Tensors
 from assay.features.base import Inputs
-from assay.passages import by_length, take_passages
+from assay.passages import by_length, in_row_order, take_passages
 from assay_training.models.base import Job
 
 log = logging.getLogger(__name__)
@@ -35,19 +35,18 @@ def best_device() -> torch.device:
 def forward(module: torch.nn.Module, tensors: Tensors, rows: Indices) -> torch.Tensor:
     device = next(module.parameters()).device
     batch = take_passages(tensors, rows)
-    logits: torch.Tensor = module(**{k: torch.from_numpy(v).to(device) for k, v in batch.items()})
-    return logits
+    outputs: torch.Tensor = module(**{k: torch.from_numpy(v).to(device) for k, v in batch.items()})
+    return outputs
 
 
 def predict(module: torch.nn.Module, tensors: Tensors) -> Floats:
     module.to(best_device())
-    logits = np.empty(len(tensors["input_ids"]))
+    groups = by_length(tensors, _PASSAGES_PER_CALL)
     with torch.no_grad():
-        for rows in by_length(tensors, _PASSAGES_PER_CALL):
-            logits[rows] = forward(module, tensors, rows).cpu().numpy()
+        outputs = [forward(module, tensors, rows).cpu().numpy() for rows in groups]
     # Saved from the CPU, a run can be exported on a machine with no GPU.
     module.cpu()
-    return logits
+    return in_row_order(outputs, groups).astype(np.float64)
 
 
 def plan_steps(
@@ -55,17 +54,28 @@ def plan_steps(
 ) -> list[Step]:
     """Every batch of the run. An epoch shows one passage of an item, chosen at random."""
     random = np.random.default_rng(job.seed)
-    first, end = (np.searchsorted(inputs.owners, job.rows, side) for side in ("left", "right"))
     lengths = inputs.tensors["attention_mask"].sum(axis=1)
     steps = []
     for _ in range(epochs):
-        drawn = _draw(job.weights, epoch_items or len(job.labels), random)
-        passages = random.integers(first[drawn], end[drawn])
-        order = np.argsort(lengths[passages] + random.uniform(0, _LENGTH_JITTER, len(drawn)))
-        for start in random.permutation(np.arange(0, len(order), batch_size)):
-            batch = order[start : start + batch_size]
-            steps.append(Step(passages[batch], job.labels[drawn[batch]]))
+        drawn, passages = draw_passages(inputs, job, epoch_items or len(job.labels), random)
+        batches = like_batches(lengths[passages], batch_size, random)
+        steps += [Step(passages[batch], job.labels[drawn[batch]]) for batch in batches]
     return steps
+
+
+def draw_passages(
+    inputs: Inputs, job: Job, count: int, random: np.random.Generator
+) -> tuple[Indices, Indices]:
+    """Places among the job's items, and a passage of each."""
+    first, end = (np.searchsorted(inputs.owners, job.rows, side) for side in ("left", "right"))
+    drawn = _draw(job.weights, count, random)
+    return drawn, random.integers(first[drawn], end[drawn])
+
+
+def like_batches(lengths: Indices, size: int, random: np.random.Generator) -> list[Indices]:
+    order = np.argsort(lengths + random.uniform(0, _LENGTH_JITTER, len(lengths)))
+    starts = random.permutation(np.arange(0, len(order), size))
+    return [order[start : start + size] for start in starts]
 
 
 def _draw(weights: Floats, count: int, random: np.random.Generator) -> Indices:
@@ -78,6 +88,23 @@ def _draw(weights: Floats, count: int, random: np.random.Generator) -> Indices:
 
 def fine_tune(
     module: torch.nn.Module, tensors: Tensors, steps: Sequence[Step], rate: float, job: Job
+) -> None:
+    def loss(step: Step) -> torch.Tensor:
+        logits = forward(module, tensors, step.passages)
+        targets = step.labels * (1 - 2 * _LABEL_SMOOTHING) + _LABEL_SMOOTHING
+        return torch.nn.functional.binary_cross_entropy_with_logits(
+            logits, logits.new_tensor(targets)
+        )
+
+    minimise(loss, module, steps, rate, job)
+
+
+def minimise[T](
+    loss: Callable[[T], torch.Tensor],
+    module: torch.nn.Module,
+    steps: Sequence[T],
+    rate: float,
+    job: Job,
 ) -> None:
     device = best_device()
     module.to(device).train()
@@ -94,12 +121,7 @@ def fine_tune(
     for number, step in enumerate(steps[start:], start + 1):
         torch.manual_seed(job.seed + number)
         optimiser.param_groups[0]["lr"] = rate * _schedule(number, len(steps))
-        targets = step.labels * (1 - 2 * _LABEL_SMOOTHING) + _LABEL_SMOOTHING
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            forward(module, tensors, step.passages),
-            torch.tensor(targets, dtype=torch.float32, device=device),
-        )
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss(step).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimiser.step()
         optimiser.zero_grad()

@@ -1,6 +1,6 @@
-"""A pretrained transformer, cut to its first layers and fine-tuned."""
+"""A pretrained transformer, cut to its first layers, fine-tuned, and perhaps distilled."""
 
-from dataclasses import dataclass
+import dataclasses
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -13,7 +13,9 @@ from assay.features.base import Inputs
 from assay.features.tokens import Tokens
 from assay_export.quantisation import round_weights
 from assay_export.torch_graph import write_torch_graphs
+from assay_training.checkpoints import once
 from assay_training.models.base import BaseModel, Job
+from assay_training.models.distillation import Student
 from assay_training.models.fine_tuning import fine_tune, plan_steps, predict
 from assay_training.pretrained import load_body, mean_vectors, model_identity, write_tokenizer
 
@@ -30,6 +32,8 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     # Each epoch draws this many items, in proportion to their weights.
     epoch_items: Annotated[int, Meta(ge=2)] | None = None
+    # A smaller model that learns from the fine-tuned one, and is exported in its place.
+    student: Student | None = None
 
     def identity(self) -> Self:
         return replace(self, pretrained=model_identity(self.pretrained))
@@ -38,12 +42,25 @@ class Transformer(BaseModel, frozen=True, tag="transformer"):
         write_tokenizer(self.pretrained, folder)
 
     def fit(self, prepared: Inputs, job: Job) -> FittedTransformer:
+        if self.student is None:
+            return FittedTransformer(self._fine_tuned(prepared, job))
+        self.student.check(self._body())
+        teacher = once(
+            job.checkpoint.with_suffix(".teacher"), lambda: self._fine_tuned(prepared, job)
+        )
+        own = dataclasses.replace(job, checkpoint=job.checkpoint.with_suffix(".student"))
+        module = Classifier(teacher.body)
+        module.body, module.head = self.student.distil(teacher.body, teacher.head, prepared, own)
+        round_weights(module.cpu().body)
+        return FittedTransformer(module.eval())
+
+    def _fine_tuned(self, prepared: Inputs, job: Job) -> Classifier:
         torch.manual_seed(job.seed)
         module = Classifier(self._body())
         steps = plan_steps(prepared, job, self.epochs, self.epoch_items, self.batch_size)
         fine_tune(module, prepared.tensors, steps, self.learning_rate, job)
         round_weights(module.cpu().body)
-        return FittedTransformer(module.eval())
+        return module.eval()
 
     def _body(self) -> Any:
         body = load_body(self.pretrained, self.layers)
@@ -70,7 +87,7 @@ class Classifier(torch.nn.Module):
         return logits.squeeze(-1)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class FittedTransformer:
     module: Classifier
 
