@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from assay.arrays import sigmoid
+from assay.arrays import logit, sigmoid
 from assay.bundle import ExpertSpec
 from assay.combiners import Vote
 from assay.features import Ngrams, Social, Tokens
 from assay_training.combiners import GateMethod
 from assay_training.combiners.base import Scored
-from assay_training.thresholds import FalseAlarms
+from assay_training.thresholds import Allowance, FalseAlarms
 
 EXPERTS = {
     "ngram": ExpertSpec(features=Ngrams(), output="logit"),
@@ -78,6 +78,32 @@ def test_a_useful_encoder_gets_nearly_its_share_and_no_more(share):
     gate = fit(share, ngram=2, social=1, encoder=3)
     doubted = gate.in_doubt(scored(1, ngram=2, social=1).opinions)
     assert 0.8 * share < doubted.mean() <= share
+
+
+def test_a_band_is_raised_over_the_false_alarms_that_would_put_the_threshold_above_it():
+    train, rows = (scored(seed, ngram=2, social=1, encoder=6) for seed in (0, 1))
+    budget, method = FalseAlarms(0.01, 0.03), GateMethod(max_deferred_share=0.1)
+    edge = method.fit(EXPERTS, train, rows, budget).doubt[1]
+    # A small set of its own, in which the cheap experts are wrong about a few.
+    own = np.flatnonzero(rows.labels == 0)[:200]
+    rows.sets[own], rows.opinions["social"][own], rows.opinions["ngram"][own] = "hard", 0, -2
+    rows.opinions["ngram"][own[:10]] = (edge + 0.15) / 2
+    budget = FalseAlarms(0.01, 0.03, each=(Allowance(("hard",)),))
+    gate = method.fit(EXPERTS, train, rows, budget)
+    assert gate.in_doubt(rows.without(["encoder"]).opinions)[own[:10]].all()
+
+
+def test_the_band_is_around_the_threshold_that_training_rows_help_to_set():
+    train, rows = (scored(seed, ngram=2, social=1, encoder=1) for seed in (0, 1))
+    few = rows.where(np.arange(len(rows.labels)) < 4_000)
+    # Alone, these would put the threshold far above every other real row.
+    few.opinions["ngram"][np.flatnonzero(few.labels == 0)[:30]] = 4
+    budget = FalseAlarms(0.01, 0.03, each=(Allowance(("posts",), out_of_fold=True),))
+    gate, both = GateMethod().fit(EXPERTS, train, few, budget), few.joined(train)
+    flagged = budget.thresholds(
+        sigmoid(gate.combine(both.opinions)), both.labels, both.sets
+    ).flagged
+    assert np.mean(gate.doubt) == pytest.approx(logit(flagged), abs=0.3)
 
 
 def test_an_encoder_that_does_harm_on_validation_rows_is_never_run():

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
 from assay.arrays import Floats, Indices, logit, sigmoid
 from assay.bundle import ExpertSpec
@@ -16,6 +17,8 @@ from assay_training.thresholds import FalseAlarms
 
 # The band stops growing once it holds this much of what the deferred experts can gain.
 _ENOUGH_GAIN = 0.95
+# In logits.
+_RISES = (0, 0.25, 0.5, 0.75, 1)
 
 
 class GateMethod(BaseMethod, frozen=True, tag="gate"):
@@ -50,11 +53,39 @@ class GateMethod(BaseMethod, frozen=True, tag="gate"):
         else:
             return Gate(cheap)
         full = _fit_stage(seen, validation, optional)
-        before, after = (stage.combine(validation.opinions) for stage in (cheap, full))
-        thresholds = false_alarms.thresholds(sigmoid(after), validation.labels, validation.sets)
-        centre = float(logit(thresholds.flagged))
-        radius = doubt_radius(before, after, validation.labels, centre, self.max_deferred_share)
-        return Gate(cheap, full, (centre - radius, centre + radius))
+        counted = out_of_fold.where(false_alarms.counted_out_of_fold(out_of_fold.sets))
+        return self._with_band(Gate(cheap, full), deferred, validation, counted, false_alarms)
+
+    def _with_band(
+        self,
+        gate: Gate,
+        deferred: Sequence[str],
+        validation: Scored,
+        counted: Scored,
+        false_alarms: FalseAlarms,
+    ) -> Gate:
+        """Around the threshold that flags, which the `counted` rows help to set.
+
+        False alarms just above a band get no second opinion, and can push the threshold out of it.
+        Such a band is raised.
+        """
+        rows, count = validation.joined(counted), len(validation.labels)
+        before, after = (gate.combine(some.opinions) for some in (rows.without(deferred), rows))
+
+        def threshold(logits: Floats) -> float:
+            found = false_alarms.thresholds(sigmoid(logits), rows.labels, rows.sets)
+            return float(logit(found.flagged))
+
+        def around(centre: float) -> Gate:
+            share = self.max_deferred_share
+            radius = doubt_radius(before[:count], after[:count], validation.labels, centre, share)
+            return replace(gate, doubt=(centre - radius, centre + radius))
+
+        first = threshold(after)
+        for raised in (around(first + rise) for rise in _RISES):
+            if threshold(np.where(raised.doubts(before), after, before)) < raised.doubt[1]:
+                return raised
+        return around(first)
 
 
 def doubt_radius(
