@@ -56,7 +56,7 @@ kafka:
 
 lock: $(UV)
 	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --group bench --universal \
-		--python-version 3.14 --generate-hashes --no-annotate \
+		--python-version $(shell cat .python-version) --generate-hashes --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock $(ARGS)
 
 $(UV):
