@@ -83,7 +83,7 @@ STEP_CHARS = 250_000
 PART_BYTES = 500_000
 EXPLAINED_PART_BYTES = 20_000
 
-# A registered bundle is kept in the database. The default one has 31 MB.
+# A registered bundle is kept in the database. The default one has 22 MB.
 MAX_BUNDLE_BYTES = 4 * 1024 * 1024 * 1024
 MAX_BUNDLE_FILES = 1_000
 MAX_MANIFEST_BYTES = 4 * 1024 * 1024

@@ -24,11 +24,6 @@ LOOKED_UP = """
 PRELUDE = "import onnxruntime; onnxruntime.preload_dlls = lambda: None\n"
 
 
-@pytest.fixture(scope="session")
-def half_bundle(bundle):
-    return bundle
-
-
 @pytest.fixture
 def cpu_as_gpu(monkeypatch):
     """The code for CUDA, on the provider that can compute here."""

@@ -8,7 +8,7 @@ import pytest
 from tokenizers import Tokenizer
 
 from assay import Item, Scorer
-from assay.bundle import read_manifest
+from assay.bundle import DEFAULT_BUNDLE, read_manifest
 from assay.cuda import CudaGraph
 from assay.errors import DeviceError
 from assay.graphs import TransformerGraph
@@ -18,25 +18,25 @@ pytestmark = pytest.mark.usefixtures("cpu_as_gpu")
 
 
 @pytest.fixture
-def most(half_bundle):
-    return read_manifest(half_bundle).experts["encoder"].features.max_tokens
+def most():
+    return read_manifest(DEFAULT_BUNDLE).experts["encoder"].features.max_tokens
 
 
 @pytest.fixture
-def graph(half_bundle, most):
-    return CudaGraph(half_bundle / "encoder", most)
+def graph(most):
+    return CudaGraph(DEFAULT_BUNDLE / "encoder", most)
 
 
 @pytest.fixture
-def rows(half_bundle, most):
-    words = Tokenizer.from_file(str(half_bundle / "encoder" / "tokenizer.json")).get_vocab_size()
+def rows(most):
+    words = Tokenizer.from_file(str(DEFAULT_BUNDLE / "encoder" / "tokenizer.json")).get_vocab_size()
     random = np.random.default_rng(0)
     lengths = random.permutation([*range(2, most + 1), *[most] * 12])
     return [random.integers(2, words, length).tolist() for length in lengths]
 
 
-def test_the_half_graph_gives_the_float_graphs_logits(graph, half_bundle, rows):
-    expected = TransformerGraph(half_bundle / "encoder", "float")(padded(rows))
+def test_the_half_graph_gives_the_float_graphs_logits(graph, rows):
+    expected = TransformerGraph(DEFAULT_BUNDLE / "encoder", "float")(padded(rows))
     assert graph.path.name == "half.onnx"
     assert expected.std() > 0.1
     assert graph(padded(rows)) == pytest.approx(expected, abs=0.01)
@@ -61,13 +61,11 @@ def test_a_row_runs_in_the_same_shape_to_the_same_bits_whatever_else_runs(graph,
         ),
     ],
 )
-def test_a_gpu_that_fails_while_scoring_gives_a_remedy_and_may_recover(
-    half_bundle, monkeypatch, said, message
-):
+def test_a_gpu_that_fails_while_scoring_gives_a_remedy_and_may_recover(monkeypatch, said, message):
     def fail(*_):
         raise RuntimeError(f"Error in execution: {said}")
 
-    encoder = Scorer.load(half_bundle, "cuda").ensemble.experts["encoder"]
+    encoder = Scorer.load(DEFAULT_BUNDLE, "cuda").ensemble.experts["encoder"]
     before = encoder.logits(items := [Item(text="A miracle cure")])
     with monkeypatch.context() as patch:
         patch.setattr(onnxruntime.InferenceSession, "run_with_iobinding", fail)
@@ -76,9 +74,9 @@ def test_a_gpu_that_fails_while_scoring_gives_a_remedy_and_may_recover(
     assert encoder.logits(items) == before
 
 
-def test_a_passage_that_overflows_is_run_on_the_cpu(graph, half_bundle, monkeypatch):
+def test_a_passage_that_overflows_is_run_on_the_cpu(graph, monkeypatch):
     given = np.array([7, np.nan, -np.inf], np.float32)
     monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: [given])
     tensors = padded([[2, 3], [4, 5, 6], [7, 8]])
-    on_cpu = TransformerGraph(half_bundle / "encoder")(tensors)
+    on_cpu = TransformerGraph(DEFAULT_BUNDLE / "encoder")(tensors)
     assert graph(tensors) == pytest.approx([7, *on_cpu[1:]], abs=1e-6)

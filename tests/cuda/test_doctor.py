@@ -58,8 +58,8 @@ def test_with_no_gpu_the_command_passes_unless_cuda_was_asked_for(monkeypatch):
     assert 'pip install ".[gpu]"' in last.remedy
 
 
-def test_a_sound_gpu_passes_every_check(cpu_as_gpu, half_bundle):
-    found = statuses(half_bundle)
+def test_a_sound_gpu_passes_every_check(cpu_as_gpu):
+    found = statuses(DEFAULT_BUNDLE)
     assert found.pop("encoder: speed") != "failed"
     subjects = "install", "bundle", "CPU", "CUDA"
     of_encoder = (f"encoder: {name}" for name in ("nodes", "parity", "batches"))
@@ -73,39 +73,35 @@ def test_a_sound_gpu_passes_every_check(cpu_as_gpu, half_bundle):
         (lambda found: found + 1e-3 * (len(found) > 12), "batches"),
     ],
 )
-def test_wrong_logits_fail(cpu_as_gpu, half_bundle, monkeypatch, change, subject):
+def test_wrong_logits_fail(cpu_as_gpu, monkeypatch, change, subject):
     run = CudaGraph.__call__
     monkeypatch.setattr(CudaGraph, "__call__", lambda *args: change(run(*args)))
-    assert failures(half_bundle) == [f"encoder: {subject}"]
+    assert failures(DEFAULT_BUNDLE) == [f"encoder: {subject}"]
 
 
-def test_a_gpu_that_loads_and_then_fails_is_a_failure_under_auto_too(
-    cpu_as_gpu, half_bundle, monkeypatch
-):
+def test_a_gpu_that_loads_and_then_fails_is_a_failure_under_auto_too(cpu_as_gpu, monkeypatch):
     def fail(*_):
         raise RuntimeError("CUDA failure 719: unspecified launch failure")
 
     monkeypatch.setattr(onnxruntime.OrtValue, "update_inplace", fail)
-    assert failures(half_bundle, "auto") == ["CUDA"]
+    assert failures(DEFAULT_BUNDLE, "auto") == ["CUDA"]
 
 
-def test_overflows_fail_though_the_cpu_stands_in(cpu_as_gpu, half_bundle, monkeypatch):
+def test_overflows_fail_though_the_cpu_stands_in(cpu_as_gpu, monkeypatch):
     nothing = [[float("nan")] * 99]
     monkeypatch.setattr(onnxruntime.IOBinding, "copy_outputs_to_cpu", lambda _: nothing)
-    assert "encoder: range" in failures(half_bundle)
+    assert "encoder: range" in failures(DEFAULT_BUNDLE)
 
 
-def test_a_node_on_the_cpu_fails_and_is_named(cpu_as_gpu, half_bundle, monkeypatch):
+def test_a_node_on_the_cpu_fails_and_is_named(cpu_as_gpu, monkeypatch):
     placed = Counter(Add=9), Counter(CumSum=2)
     monkeypatch.setattr(CudaGraph, "operators", lambda _: placed)
-    [failed] = (one for one in check_up(half_bundle, "cuda") if one.status == "failed")
+    [failed] = (one for one in check_up(DEFAULT_BUNDLE, "cuda") if one.status == "failed")
     assert failed.found == "9 on the GPU, and 2 CumSum on the CPU"
 
 
-def test_a_bundle_with_no_half_graph_runs_in_float_and_a_damaged_one_fails(
-    cpu_as_gpu, half_bundle, tmp_path
-):
-    folder = shutil.copytree(half_bundle, tmp_path / "copy")
+def test_a_bundle_with_no_half_graph_runs_in_float_and_a_damaged_one_fails(cpu_as_gpu, tmp_path):
+    folder = shutil.copytree(DEFAULT_BUNDLE, tmp_path / "copy")
     (folder / "encoder" / "half.onnx").unlink()
     assert statuses(folder) == {"install": "ok", "bundle": "failed"}
     manifest = read_manifest(folder)
@@ -115,10 +111,10 @@ def test_a_bundle_with_no_half_graph_runs_in_float_and_a_damaged_one_fails(
     assert (found["encoder: nodes"], found["encoder: parity"]) == ("note", "ok")
 
 
-def test_a_gpu_that_is_slower_than_the_cpu_gets_a_note(cpu_as_gpu, half_bundle, monkeypatch):
+def test_a_gpu_that_is_slower_than_the_cpu_gets_a_note(cpu_as_gpu, monkeypatch):
     rates = {True: 10, False: 20}
     monkeypatch.setattr(checkup, "_rate", lambda one, _: rates[isinstance(one.predict, CudaGraph)])
-    assert statuses(half_bundle)["encoder: speed"] == "note"
+    assert statuses(DEFAULT_BUNDLE)["encoder: speed"] == "note"
 
 
 def test_two_runtimes_and_scores_that_follow_the_batch_fail_on_the_cpu(monkeypatch):
