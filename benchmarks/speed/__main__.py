@@ -88,7 +88,7 @@ def _run(*, trial: bool) -> Iterator[Run]:
 
 
 def _measure(name: str, load: workloads.Workload, *, trial: bool) -> page.Saved:
-    started = time.perf_counter()
+    started, load = time.perf_counter(), replace(load, kind=SECTIONS[name].kind)
     with _run(trial=trial) as run:
         section = import_module(SECTIONS[name].module).measure(run, load)
     log.info("%s on %s took %.0f s.", name, load.name, time.perf_counter() - started)

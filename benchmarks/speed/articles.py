@@ -1,7 +1,5 @@
 """HTTP with one article a request, on 64 connections."""
 
-from dataclasses import replace
-
 from benchmarks.speed.contenders import WHOLE
 from benchmarks.speed.results import Run, Section, compared, faster
 from benchmarks.speed.servers import Setup, Traffic, timed
@@ -11,8 +9,7 @@ TRAFFIC = Traffic(64, 3, 5_000)
 _PEERS = {"mosec": Setup("mosec", 8, 10), "LitServe": Setup("litserve", 8, 50)}
 
 
-def measure(run: Run, workload: Workload) -> Section:
-    articles = replace(workload, kind="article")
+def measure(run: Run, articles: Workload) -> Section:
     found, note, worker = timed(run, articles, {WHOLE: Setup("assay"), **_PEERS}, TRAFFIC)
     best = max((found[name] for name in _PEERS), key=lambda peer: peer.rate)
     words = sum(len(row.item.wording.split()) for row in articles.rows) / len(articles.rows)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from assay.item import Kind
 from benchmarks.speed.workloads import NAMES
 
 
@@ -10,6 +11,7 @@ class Entry(NamedTuple):
 
     module: str
     workloads: tuple[str, ...] = NAMES
+    kind: Kind = "post"
 
 
 # By the name of its marker in docs/speed.md.
@@ -17,7 +19,7 @@ SECTIONS = {
     "library": Entry("benchmarks.speed.library"),
     "command": Entry("benchmarks.speed.command"),
     "http": Entry("benchmarks.speed.posts"),
-    "articles": Entry("benchmarks.speed.articles", ("default",)),
+    "articles": Entry("benchmarks.speed.articles", ("default",), "article"),
     "overload": Entry("benchmarks.speed.overload", ("default",)),
     "kafka": Entry("benchmarks.speed.kafka"),
     "start": Entry("benchmarks.speed.start", ("default",)),
