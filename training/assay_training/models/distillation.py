@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 import torch
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
 
 from assay.arrays import Floats, Indices, Tensors
 from assay.errors import InputError
@@ -111,7 +112,7 @@ def without_repeats(tensors: Tensors, drawn: Indices, random: np.random.Generato
     return padded(rows)
 
 
-def _components(vectors: Floats) -> Floats:
+def _components(vectors: NDArray[np.float32]) -> Floats:
     """The main ones, half whitened: the label's own direction would outweigh all the others."""
     centred = vectors - vectors.mean(axis=0)
     variances, axes = np.linalg.eigh(np.cov(centred, rowvar=False))
