@@ -58,7 +58,7 @@ def weights(posts: Sequence[Post]) -> Floats:
     features = np.hstack([np.log1p([post.record for post in posts]), own, own * logits])
 
     def fit(times: Floats) -> Floats:
-        model = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky")
+        model = LogisticRegression(alpha=0.01, fit_intercept=False, solver="newton-cholesky")
         model.fit(features, [post.fake for post in posts], times)
         return np.asarray(model.coef_[0, :2])
 
