@@ -21,10 +21,10 @@ from benchmarks.speed.results import (
     Measured,
     Run,
     Section,
-    Target,
     compared,
     faster,
     percentiles_ms,
+    within_memory,
 )
 from benchmarks.speed.traffic import Traffic
 from benchmarks.speed.workloads import Workload
@@ -73,7 +73,7 @@ def measure(run: Run, workload: Workload) -> Section:
     peak = ours.largest_mb
     targets = [
         faster("Kafka, against confluent-kafka and scikit-learn", ours.measured, peer.measured, 2),
-        Target("The largest Kafka worker's peak", "under 400 MB", f"{peak:.0f} MB", peak < 400),
+        within_memory("The largest Kafka worker's peak", peak),
     ]
     return Section(text, targets, ours.measured.rate)
 

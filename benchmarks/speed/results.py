@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
+from assay.limits import WORKER_BYTES
 from assay_export.card import table
 
 
@@ -82,6 +83,11 @@ def faster(subject: str, ours: Measured, theirs: Measured, times: float) -> Targ
     ratio = ours.rate / theirs.rate
     # Rounded down, so that a miss never reads as the target.
     return Target(subject, f"{times:g}x", f"{int(ratio * 100) / 100:.2f}x", ratio >= times)
+
+
+def within_memory(subject: str, peak_mb: float) -> Target:
+    most_mb = WORKER_BYTES / 1e6
+    return Target(subject, f"under {most_mb:.0f} MB", f"{peak_mb:.0f} MB", peak_mb < most_mb)
 
 
 def provided(target: Target, wanted: str, found: str, holds: bool) -> Target:

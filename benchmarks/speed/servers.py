@@ -11,7 +11,6 @@ from typing import NamedTuple
 import msgspec
 
 from assay import Item, Scorer
-from assay.limits import WORKER_BYTES
 from benchmarks.speed import peers, wrk
 from benchmarks.speed.contenders import WHOLE
 from benchmarks.speed.peers.fitting import tfidf_for
@@ -26,10 +25,9 @@ from benchmarks.speed.processes import (
     serving,
     set_paused,
 )
-from benchmarks.speed.results import Measured, Run, Target, in_turns
+from benchmarks.speed.results import Measured, Run, Target, in_turns, within_memory
 from benchmarks.speed.workloads import Workload
 
-_WORKER_MB = WORKER_BYTES / 1e6
 _CHECKED_ROWS = 30
 # scikit-learn's scores are single precision.
 _TOLERANCE = 1e-4
@@ -76,8 +74,7 @@ def timed(run: Run, workload: Workload, setups: Mapping[str, Setup], traffic: Tr
     note = "".join(
         _remarks(name, loads[name], count) for name in setups if setups[name].server != "empty"
     )
-    subject = f"The largest HTTP worker's peak, on {workload.kind}s"
-    worker = Target(subject, f"under {_WORKER_MB:.0f} MB", f"{peak:.0f} MB", peak < _WORKER_MB)
+    worker = within_memory(f"The largest HTTP worker's peak, on {workload.kind}s", peak)
     return Timed(found, note, worker)
 
 

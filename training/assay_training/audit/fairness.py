@@ -12,17 +12,13 @@ from assay_training.audit.figures import Cell, Table
 from assay_training.audit.outcomes import Outcomes
 
 
-def _days(item: Item, author: Author) -> float:
-    return account_days(item, author)
-
-
 def _followers(author: Author) -> float:
     return math.nan if author.followers is None else author.followers
 
 
 _ACCOUNTS: dict[str, Callable[[Item, Author], bool]] = {
-    "under a year old": lambda item, author: _days(item, author) < 365,
-    "a year old or more": lambda item, author: _days(item, author) >= 365,
+    "under a year old": lambda item, author: account_days(item, author) < 365,
+    "a year old or more": lambda item, author: account_days(item, author) >= 365,
     "under 100 followers": lambda _, author: _followers(author) < 100,
     "100 followers or more": lambda _, author: _followers(author) >= 100,
 }
